@@ -1,0 +1,1 @@
+"""The bus, messages, modules, wiring, checkpoints and traces. Knows nothing of tasks."""

@@ -1,0 +1,1 @@
+"""Tasks and their file readers. Knows nothing of agents."""

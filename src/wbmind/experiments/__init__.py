@@ -1,0 +1,1 @@
+"""Brains put to tasks: phases, scoring, ablations, reports and trace tools."""

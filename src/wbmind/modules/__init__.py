@@ -1,0 +1,1 @@
+"""Implementations of the slots. Each imports `architecture` and never another slot."""

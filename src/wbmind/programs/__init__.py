@@ -1,0 +1,1 @@
+"""What is particular to each task, as productions that are handed to the `rules` module."""
