@@ -1,0 +1,105 @@
+"""A brain put together for one task: checked once, then started afresh for each session."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from types import MappingProxyType
+from typing import cast
+
+from pydantic import ValidationError
+
+from wbmind.architecture.bus import Bus, Tap
+from wbmind.architecture.config import BODY, BrainConfig
+from wbmind.architecture.errors import invalid
+from wbmind.architecture.module import Body, Module, Params, Phase, Setup, Weights
+from wbmind.architecture.program import Program
+from wbmind.architecture.wiring import Wiring
+
+
+@dataclass(frozen=True, slots=True)
+class Learned:
+    """One slot's long-term state, with the kind of module that can use it."""
+
+    kind: str
+    weights: Weights
+
+
+class Brain:
+    """Module classes, their parameters, their wiring and their long-term state.
+
+    The phases are enforced here. Each session gets new instances, so only weights can pass from
+    one to the next, and a module that does not learn in the phase gets them read-only.
+    """
+
+    def __init__(
+        self,
+        config: BrainConfig,
+        classes: Mapping[str, type[Module]],
+        *,
+        program: Program | None = None,
+        body: Body | None = None,
+        learned: Mapping[str, Learned] = MappingProxyType({}),
+        seed: int = 0,
+    ) -> None:
+        self.config = config
+        self.classes = classes
+        self.program = program
+        self.body = body
+        self.params = {name: self._params(name, cls) for name, cls in classes.items()}
+        sends = {name: cls.sends for name, cls in classes.items()}
+        if program is not None and "rules" in sends:
+            sends["rules"] = (*sends["rules"], *program.sends)
+        self.wiring = Wiring(classes, sends, config)
+        self.learned: dict[str, Learned] = {}
+        self.untrained: list[str] = []  # slots that learn, and that `learned` has nothing for
+        for name, cls in classes.items():
+            self._adopt(name, cls, learned.get(name), seed)
+
+    def _params(self, name: str, cls: type[Module]) -> Params:
+        given = self.config.slots[name].params if name in self.config.slots else {}
+        if name == BODY and self.body is None:
+            given = {}  # the [body] table is about the body that plays on a screen
+        return checked_params(cls, given, f"{self.config.source}, [{name}]")
+
+    def _adopt(self, name: str, cls: type[Module], earlier: Learned | None, seed: int) -> None:
+        kind = cls.weights_kind or cls.__name__
+        setup = Setup(name, self.params[name], (seed,), "pretraining", self.body, self.program)
+        fresh = cls(setup).initial_weights()
+        if earlier and earlier.kind == kind and _shapes(earlier.weights) == _shapes(fresh):
+            fresh = {key: array.copy() for key, array in earlier.weights.items()}
+        elif fresh:
+            self.untrained.append(name)
+        self.learned[name] = Learned(kind, fresh)
+
+    def start(
+        self, seed: tuple[int, ...], phase: Phase = "evaluation", tap: Tap | None = None
+    ) -> Bus:
+        """A new session. The task's own end of the bus is `bus.modules["body"]`."""
+        modules = {}
+        for name, cls in self.classes.items():
+            if name not in self.config.lesions:
+                module = cls(Setup(name, self.params[name], seed, phase, self.body, self.program))
+                weights = self.learned[name].weights
+                may_learn = phase != "evaluation" and phase in cls.learns_in
+                module.weights = weights if may_learn else _read_only(weights)
+                modules[name] = module
+        return Bus(modules, self.wiring, tap)
+
+
+def checked_params(cls: type[Module], given: Mapping[str, object], where: str) -> Params:
+    """A module's parameters, or an error that names the one at fault."""
+    try:
+        return cls.Params.model_validate(given)
+    except ValidationError as error:
+        raise invalid(error, where, (*cls.Params.model_fields, "latency_ms")) from None
+
+
+def _shapes(weights: Weights) -> dict[str, tuple[int, ...]]:
+    return {key: array.shape for key, array in weights.items()}
+
+
+def _read_only(weights: Weights) -> Weights:
+    """Copies that refuse writes: a module that lifts the flag still changes nothing lasting."""
+    copies = {key: array.copy() for key, array in weights.items()}
+    for array in copies.values():
+        array.flags.writeable = False
+    return cast(Weights, MappingProxyType(copies))

@@ -1,0 +1,111 @@
+"""The asynchronous bus: discrete events in simulated time, for one session."""
+
+import heapq
+import itertools
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from wbmind.architecture.errors import InputError, ModuleError
+from wbmind.architecture.messages.base import Message, array_fields
+from wbmind.architecture.module import Module
+from wbmind.architecture.wiring import Wiring
+
+Tap = Callable[[Message], None]
+_stamp = object.__setattr__  # messages are frozen to all but the bus
+
+
+class Bus:
+    """Delivers each message after its connection's latency. Ties go in order of sending."""
+
+    def __init__(self, modules: Mapping[str, Module], wiring: Wiring, tap: Tap | None = None):
+        self.modules = modules
+        self.now_ms = 0.0
+        self._routes = wiring.routes
+        self._tap = tap
+        # time, order, module, what to call, the message that led to it, whether it is a timer
+        self._events: list[tuple[float, int, str, Any, Message | None, bool]] = []
+        self._order = itertools.count()
+        self._ids = itertools.count()
+        self._handling: Message | None = None
+        for module in modules.values():
+            module.bus = self
+        self._call_all("reset")
+
+    def send(self, sender: str, message: Message, causes: tuple[int, ...] = ()) -> None:
+        """Stamp a message and put it on its way to every module that takes its kind."""
+        kind: type = type(message)
+        routes = self._routes.get((sender, kind))
+        if routes is None:
+            raise TypeError(f"{kind.__name__} is not listed in this module's `sends`")
+        if message.id >= 0:
+            raise ValueError(f"this {kind.__name__} has been sent already; make a new one")
+        if self._handling is not None and self._handling.id not in causes:
+            causes = (self._handling.id, *causes)
+        _stamp(message, "id", next(self._ids))
+        _stamp(message, "time_ms", self.now_ms)
+        _stamp(message, "sender", sender)
+        _stamp(message, "causes", causes)
+        for name in array_fields(kind):
+            if (array := getattr(message, name)) is not None:
+                array.flags.writeable = False
+        if self._tap is not None:
+            self._tap(message)
+        for receiver, method, latency_ms in routes:
+            call = getattr(self.modules[receiver], method)
+            event = (self.now_ms + latency_ms, next(self._order), receiver, call, message, False)
+            heapq.heappush(self._events, event)
+
+    def set_timer(self, owner: str, after_ms: float, callback: Callable[[], None]) -> None:
+        """Call `callback` after a delay."""
+        if not after_ms >= 0:
+            raise ValueError(f"a timer cannot be set for {after_ms} ms; use 0 or more")
+        event = (self.now_ms + after_ms, next(self._order), owner, callback, self._handling, True)
+        heapq.heappush(self._events, event)
+
+    def run(self, until_ms: float = math.inf) -> None:
+        """Handle every event before `until_ms`. With no limit, go on until quiet or `halt`."""
+        events = self._events
+        while events and events[0][0] < until_ms:
+            self.now_ms, _, owner, call, message, is_timer = heapq.heappop(events)
+            self._handling = message
+            try:
+                if is_timer:
+                    call()
+                else:
+                    call(message)
+            except Exception as error:
+                doing = "on a timer" if is_timer else "while handling"
+                if is_timer and message is not None:
+                    doing += " set while handling"
+                raise self._blame(owner, f"{doing} {message or ''!s:.300}", error) from error
+        self._handling = None
+        if until_ms < math.inf:
+            self.now_ms = until_ms
+
+    def halt(self) -> None:
+        """Drop every event that is still to come."""
+        self._events.clear()
+
+    def finish(self) -> None:
+        """End the session."""
+        self._call_all("finish")
+
+    def _call_all(self, method: str) -> None:
+        for name, module in self.modules.items():
+            try:
+                getattr(module, method)()
+            except Exception as error:
+                raise self._blame(name, f"in {method}()", error) from error
+
+    def _blame(self, owner: str, doing: str, error: Exception) -> Exception:
+        if isinstance(error, InputError | OSError) and _is_built_in(self.modules[owner]):
+            raise error  # a bad setting or a full disk is no fault of the module
+        return ModuleError(
+            f"{owner} ({type(self.modules[owner]).__name__}) raised "
+            f"{type(error).__name__}: {error}\nat {self.now_ms:.1f} ms of simulated time, {doing}"
+        )
+
+
+def _is_built_in(module: Module) -> bool:
+    return type(module).__module__.startswith("wbmind.")

@@ -1,0 +1,1 @@
+"""The messages that modules exchange, grouped by what they are about."""

@@ -1,0 +1,32 @@
+"""The command line. Each command imports what it needs when it runs, so that help is quick."""
+
+import os
+import sys
+import traceback
+
+import typer
+
+from wbmind.architecture.errors import InputError, ModuleError, WbmindError
+
+app = typer.Typer(
+    help="A brain-inspired, modular cognitive architecture.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+
+def main() -> None:
+    """Run a command. Bad input exits 2, any other failure 1, and Ctrl+C 130."""
+    try:
+        app()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (WbmindError, OSError) as error:
+        from wbmind.experiments.console import note
+
+        if isinstance(error, ModuleError) and error.__cause__:
+            note("".join(traceback.format_exception(error.__cause__)))
+        note(f"error: {error}")
+        sys.exit(2 if isinstance(error, InputError) else 1)

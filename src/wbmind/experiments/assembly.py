@@ -1,0 +1,48 @@
+"""From the brain flags to a brain that is ready for a task."""
+
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+
+from wbmind.architecture.brain import Brain, Learned, checked_params
+from wbmind.architecture.config import BODY, BrainConfig, load_brain
+from wbmind.architecture.errors import InputError
+from wbmind.architecture.module import Body, Module
+from wbmind.architecture.program import Program
+from wbmind.modules.registry import resolve
+
+
+def configure(
+    brain: str | BrainConfig | None = None,
+    swaps: Sequence[str] | None = None,
+    lesions: Sequence[str] | None = None,
+    sets: Sequence[str] | None = None,
+) -> BrainConfig:
+    """The brain that `--brain`, `--swap`, `--lesion` and `--set` describe, checked."""
+    base = brain if isinstance(brain, BrainConfig) else load_brain(brain or "rate")
+    config = base.changed(swaps=swaps or (), lesions=lesions or (), sets=sets or ())
+    for slot, table in config.slots.items():
+        if slot != BODY and table.params:
+            checked_params(resolve(slot, table.module), table.params, f"{config.source}, [{slot}]")
+    return config
+
+
+def assemble(
+    config: BrainConfig,
+    slots: Sequence[str],
+    senses: type[Module],
+    *,
+    program: Program | None = None,
+    body: Body | None = None,
+    learned: Mapping[str, Learned] = MappingProxyType({}),
+    seed: int = 0,
+) -> Brain:
+    """Wire the slots that a task uses to its `senses`, which go on the bus as "body"."""
+    classes = {BODY: senses}
+    for slot in slots:
+        if slot not in config.slots:
+            raise InputError(
+                f"{config.source}: this task needs the {slot} slot. "
+                f'Add a [{slot}] table, or start the file with extends = "rate".'
+            )
+        classes[slot] = resolve(slot, config.slots[slot].module)
+    return Brain(config, classes, program=program, body=body, learned=learned, seed=seed)

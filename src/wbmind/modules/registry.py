@@ -1,0 +1,53 @@
+"""Finds a module class by its built-in name, by an entry point, or in a user's file."""
+
+from importlib import import_module
+from importlib.metadata import entry_points
+
+from wbmind.architecture.errors import InputError, unknown
+from wbmind.architecture.module import Module
+from wbmind.architecture.user_code import load_object
+
+# Classes are named and not imported, so that a brain pays only for the modules that it uses.
+BUILT_IN = {
+    "periphery": {
+        "rate": "places:PlacePeriphery",
+    },
+    "fovea": {
+        "rate": "steady:SteadyFovea",
+    },
+    "saccades": {
+        "rate": "goal:GoalSaccades",
+    },
+    "memory": {
+        "exact": "exact:ExactMemory",
+        "rate": "exact:ExactMemory",
+    },
+    "rules": {
+        "rate": "productions:ProductionRules",
+    },
+    "selection": {
+        "rate": "rate:RateSelection",
+    },
+    "synthesis": {},
+}
+
+
+def implementations(slot: str) -> list[str]:
+    """The names that a slot takes: the built-in ones, then those of other packages."""
+    return [*BUILT_IN[slot], *sorted(entry_points(group=f"wbmind.{slot}").names)]
+
+
+def resolve(slot: str, name: str) -> type[Module]:
+    """The class for `NAME` or `FILE.py:Class` in a slot."""
+    if name in BUILT_IN[slot]:
+        file, _, attribute = BUILT_IN[slot][name].partition(":")
+        found = getattr(import_module(f"wbmind.modules.{slot}.{file}"), attribute)
+    elif ":" in name or name.endswith(".py"):
+        found = load_object(name)
+    elif name in implementations(slot):
+        found = entry_points(group=f"wbmind.{slot}")[name].load()
+    else:
+        raise unknown(f"{slot} module", name, implementations(slot))
+    if not (isinstance(found, type) and issubclass(found, Module)):
+        raise InputError(f"{name}: is not a subclass of wbmind.Module.")
+    return found
