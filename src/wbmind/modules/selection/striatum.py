@@ -1,0 +1,125 @@
+"""Striatum and dopamine: learn how salient each bid is, from reward prediction error.
+
+Follows the actor-critic account of Houk, Adams and Barto (1995) and the dopamine signal of
+Schultz, Dayan and Montague (1997), Science 275.
+
+Departures from the papers:
+- A session's weight changes are summed and applied at its end, with Adam's step sizes.
+- Lateral inhibition among striatal channels is a formula, not a circuit.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+
+import numpy as np
+from pydantic import Field
+
+from wbmind.architecture import module
+from wbmind.architecture.learning import adam_state, adam_step
+from wbmind.architecture.messages.base import Array
+from wbmind.architecture.messages.control import Bids, Release, Reward
+from wbmind.architecture.module import Module, Weights, handles
+
+TOP_SALIENCE = 0.8
+TIE_BREAK = 1e-3  # the noise that is left once learning stops
+
+
+@dataclass(slots=True)
+class Moment:
+    """One round of bids: what was seen, which synapses became eligible, and what followed."""
+
+    time_ms: float
+    situation: Array
+    eligibility: dict[str, Array] = field(default_factory=dict)  # by loop
+    outcome: float | None = None
+
+
+class ActorCritic(Module, ABC):
+    """The learning half of the basal ganglia. A subclass supplies the circuit that competes."""
+
+    class Params(module.Params):
+        learning_rate: float = Field(0.15, ge=0, description="size of a session's weight change")
+        discount: float = Field(0.99, ge=0, le=1, description="worth of a reward one step later")
+        trace_decay: float = Field(0.7, ge=0, le=1, description="eligibility left after a step")
+        effort: float = Field(0.002, ge=0, description="pull of every weight towards zero")
+
+    params: Params
+    sends = (Release,)
+    learns_in = ("training",)
+    weights_kind = "ActorCritic"
+
+    def initial_weights(self) -> Weights:
+        program = self.setup.program
+        if program is None:
+            return {}
+        sizes = {f"actor.{loop.name}": len(loop.features) for loop in program.loops}
+        sizes["critic"] = len(program.situation)
+        return adam_state({name: np.zeros(size) for name, size in sizes.items()})
+
+    def reset(self) -> None:
+        self.moments: list[Moment] = []
+
+    @abstractmethod
+    def compete(self, bids: Bids, saliences: Array) -> None:
+        """Let the channels compete, and call `release` if one wins. Saliences run from 0 to 1."""
+
+    @handles(Bids)
+    def weigh(self, bids: Bids) -> None:
+        if self.learning and (not self.moments or self.moments[-1].time_ms != bids.time_ms):
+            self.moments.append(Moment(bids.time_ms, bids.situation))
+        noise = self.rng.gumbel(size=len(bids.names)) * (1.0 if self.learning else TIE_BREAK)
+        drive = self._drive(bids) + noise
+        stronger_rivals = (drive > drive[:, None]).sum(axis=1)
+        self.compete(bids, TOP_SALIENCE * np.exp(drive - drive.max()) / (1 + stronger_rivals))
+
+    def release(self, bids: Bids, choice: int, pallidum: tuple[float, ...]) -> None:
+        """Let a bid through, and make the synapses that favoured it eligible."""
+        if self.learning:
+            drive = self._drive(bids)
+            odds = np.exp(drive - drive.max())
+            moment = next(m for m in reversed(self.moments) if m.time_ms == bids.time_ms)
+            moment.eligibility[bids.loop] = (
+                bids.features[choice] - odds @ bids.features / odds.sum()
+            )
+        name = bids.names[choice]
+        self.send(
+            Release(bids=bids.id, loop=bids.loop, choice=choice, name=name, pallidum=pallidum),
+            bids.id,
+        )
+
+    @handles(Reward, optional=True)
+    def rewarded(self, reward: Reward) -> None:
+        self.reinforce(reward.value)
+
+    def reinforce(self, value: float) -> None:
+        """Credit an outcome to the latest moment, and so to those that led up to it."""
+        if self.moments:
+            self.moments[-1].outcome = value
+
+    def finish(self) -> None:
+        if not self.moments:
+            return
+        discount, weights = self.params.discount, self.weights
+        changes = {
+            name: -self.params.effort * weights[name]
+            for name in ("critic", *(f"actor.{k}" for m in self.moments for k in m.eligibility))
+        }
+        next_value = credit = 0.0
+        for moment in reversed(self.moments):
+            value = float(weights["critic"] @ moment.situation)
+            if moment.outcome is None:
+                dopamine = discount * next_value - value
+                credit = dopamine + discount * self.params.trace_decay * credit
+            else:  # an outcome closes its trial, so nothing later is credited to it
+                credit = moment.outcome - value
+            changes["critic"] += credit * moment.situation
+            for loop, eligibility in moment.eligibility.items():
+                changes[f"actor.{loop}"] += credit * eligibility
+            next_value = value
+        rate = self.params.learning_rate
+        for name, change in changes.items():
+            adam_step(weights, name, change, rate / 5 if name == "critic" else rate)
+
+    def _drive(self, bids: Bids) -> Array:
+        drive: Array = bids.features @ self.weights[f"actor.{bids.loop}"]
+        return drive
