@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Mapping, Sequence
+from itertools import cycle, islice
 
 from wbmind.environment.dm2s.games import ATTRIBUTES
 
@@ -34,11 +35,18 @@ def draw_demonstrations(
 def draw_figures(
     holders: Holders, values: Mapping[str, Sequence[str]], candidates: int, rng: random.Random
 ) -> list[dict[str, str]]:
-    """The attributes of the sample, then those of each candidate."""
+    """The attributes of the sample, then those of each candidate.
+
+    No value appears twice among the candidates while another is unused: twins cannot be the match,
+    and a player could tell that without remembering the sample.
+    """
     figures: list[dict[str, str]] = [{} for _ in range(candidates + 1)]
     for name, holder in holders.items():
-        own = figures[0][name] = rng.choice(values[name])
-        others = [value for value in values[name] if value != own]
-        for index, figure in enumerate(figures[1:]):
-            figure[name] = own if index == holder else rng.choice(others)
+        own, *others = rng.sample(values[name], len(values[name]))
+        column = list(islice(cycle(others), candidates - (holder < candidates)))
+        rng.shuffle(column)
+        if holder < candidates:
+            column.insert(holder, own)
+        for figure, value in zip(figures, (own, *column), strict=True):
+            figure[name] = value
     return figures

@@ -22,7 +22,7 @@ COLORS: dict[str, Color] = {
 OUTLINE: Color = (50, 50, 50)
 OVERSAMPLING = 3  # figures are drawn this many times too large, then reduced
 OUTLINE_PX = 5 / 3
-FIGURE_PX = 132
+FIGURE_PX = 120  # as the official profile shows them: clear of its band
 
 
 def _polygon(x: Plane, y: Plane, sides: int) -> Mask:

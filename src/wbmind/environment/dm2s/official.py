@@ -6,7 +6,7 @@ Reimplements the behaviour of https://github.com/wbap/WM_Hackathon (Riken, 2020)
 import hashlib
 import math
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 from PIL import Image
@@ -59,7 +59,7 @@ class Official(Profile):
         rule = rules[self._rng.randint(len(rules))]
         variants = [game for game in games if rule_of(game) == rule]  # not the original's to draw
         order = periods(max(1, self._config.observationRepeat), self.play_trials)
-        trials = (self._draw_trial(rule, period) for period in order)
+        trials = map(partial(self._draw_trial, rule), order)  # a session cut short draws no more
         return Session(game=variants[rng.integers(len(variants))], periods=order, trials=trials)
 
     def place(self, given: GivenTrial) -> Trial:

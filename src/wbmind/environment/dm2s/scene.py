@@ -3,9 +3,10 @@
 Scenes are hashable, and equal views recur often, so their resized pixels are cached.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import NamedTuple
+from functools import lru_cache, wraps
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,9 @@ from PIL import Image
 Color = tuple[int, int, int]
 Box = tuple[int, int, int, int]  # left, top, width, height
 Pixels = NDArray[np.float32]  # channel, row, column; 0..1
+Result = TypeVar("Result")
 
+MAX_CACHED_SIDE = 100  # of a result; keeps the caches within about 200 MB at worst
 WHITE: Color = (255, 255, 255)
 BLACK: Color = (0, 0, 0)
 
@@ -70,13 +73,25 @@ class Scene(NamedTuple):
         return image
 
 
-@lru_cache(maxsize=512)
+def _cached_if_small(
+    resize: Callable[[Scene, int, Image.Resampling], Result],
+) -> Callable[[Scene, int, Image.Resampling], Result]:
+    cached = lru_cache(maxsize=512)(resize)
+
+    @wraps(resize)
+    def chosen(scene: Scene, side: int, resample: Image.Resampling) -> Result:
+        return (cached if side <= MAX_CACHED_SIDE else resize)(scene, side, resample)
+
+    return chosen
+
+
+@_cached_if_small
 def resized(scene: Scene, side: int, resample: Image.Resampling) -> Pixels:
     """Exactly `scene.paint().resize(...)`, as a read-only array."""
     return _to_float(scene.paint().resize((side, side), resample))
 
 
-@lru_cache(maxsize=256)
+@_cached_if_small
 def resized_by_strips(scene: Scene, side: int, resample: Image.Resampling) -> Pixels:
     """The same values as `resized`, several times sooner for a large and sparse scene.
 
@@ -100,7 +115,7 @@ def _occupied_rows(scene: Scene) -> list[tuple[int, int]]:
     return spans
 
 
-@lru_cache(maxsize=512)
+@_cached_if_small
 def _narrowed(strip: Scene, width: int, resample: Image.Resampling) -> Image.Image:
     return strip.paint().resize((width, strip.height), resample)
 

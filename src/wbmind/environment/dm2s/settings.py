@@ -1,8 +1,17 @@
 """The settings of the `challenge` profile."""
 
+from contextlib import suppress
 from typing import Annotated, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+    model_validator,
+)
 
 from wbmind.environment.dm2s.given import MAX_MS, MAX_TRIALS, Milliseconds
 
@@ -28,12 +37,14 @@ class ChallengeSettings(BaseModel):
     shapes: NameList | None = None
     colors: NameList | None = None
 
-    @field_validator("delay_ms", mode="before")
+    @field_validator("delay_ms", mode="wrap")
     @classmethod
-    def _check_delay(cls, value: object) -> object:
-        match value if isinstance(value, list | tuple) else (value, value):
-            case (int() | float() as low, int() | float() as high) if 0 <= low <= high <= MAX_MS:
-                return value
+    def _check_delay(cls, value: object, parse: ValidatorFunctionWrapHandler) -> object:
+        with suppress(ValidationError):  # one message in place of one for each form
+            delay = parse(value)
+            low, high = _as_range(delay)
+            if 0 <= low <= high <= MAX_MS:
+                return delay
         raise ValueError(f"it must be a number or a range [low, high], from 0 to {MAX_MS:,}")
 
     @model_validator(mode="after")
@@ -45,5 +56,8 @@ class ChallengeSettings(BaseModel):
 
     @property
     def delay_range_ms(self) -> tuple[float, float]:
-        delay = self.delay_ms
-        return delay if isinstance(delay, tuple) else (delay, delay)
+        return _as_range(self.delay_ms)
+
+
+def _as_range(delay: float | tuple[float, float]) -> tuple[float, float]:
+    return delay if isinstance(delay, tuple) else (delay, delay)

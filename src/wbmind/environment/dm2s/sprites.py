@@ -3,11 +3,11 @@
 import itertools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, UnidentifiedImageError
 
 from wbmind.architecture.errors import InputError
 from wbmind.architecture.files import reading
@@ -16,11 +16,12 @@ from wbmind.environment.dm2s.given import spelled
 from wbmind.environment.dm2s.scene import WHITE, Picture
 
 MAX_FILES = 1000
-MAX_SIDE_PX = 4096
+MAX_SIDE_PX = 2048
 MAX_TOTAL_PX = 100_000_000
 PAPER = 240  # a pixel with no channel below this is background
 
 Names = tuple[str, ...]
+Table = tuple[Names, Names]  # shapes, colours
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -32,7 +33,7 @@ class Sprites:
     figure: Callable[[str, str], Picture]
     buttons: Mapping[str, Picture]  # by what follows "Button_", in lower case
 
-    def table(self, shapes: Sequence[str] | None, colors: Sequence[str] | None) -> "Table":
+    def table(self, shapes: Sequence[str] | None, colors: Sequence[str] | None) -> Table:
         """The named shapes and colours, as this set spells them, with every pair present.
 
         Where a list is None, as many are taken as keep the table complete: with a gap in it, a
@@ -73,8 +74,6 @@ class Sprites:
         return tuple(spelled(kind, name, known, self.source) for name in wanted or ()) or known
 
 
-Table = tuple[Names, Names]  # shapes, colours
-
 OWN = Sprites(
     source="the built-in figures",
     colors_of=dict.fromkeys(drawings.SHAPES, tuple(drawings.COLORS)),
@@ -85,7 +84,7 @@ OWN = Sprites(
 
 def ink(image: Image.Image) -> drawings.Mask:
     """Which pixels belong to the figure."""
-    return np.asarray(np.asarray(image).min(axis=2) < PAPER)
+    return np.asarray(np.min([np.asarray(band) for band in image.split()], axis=0) < PAPER)
 
 
 def load_sprites(folder: str | Path | None) -> Sprites:
@@ -139,19 +138,25 @@ def _read_folder(folder: Path, files: tuple[tuple[Path, object], ...]) -> Sprite
     return Sprites(
         source=str(folder),
         colors_of=colors_of,
-        figure=lambda shape, color: pictures[shape, color],
+        figure=partial(_look_up, pictures),
         buttons=buttons,
     )
+
+
+def _look_up(pictures: Mapping[tuple[str, str], Picture], shape: str, color: str) -> Picture:
+    return pictures[shape, color]
 
 
 def _read_image(path: Path) -> Image.Image:
     too_large = InputError(f"{path}: is larger than the limit of {MAX_SIDE_PX} pixels a side.")
     try:
-        with reading(path), Image.open(path, formats=["PNG"]) as file:
+        with Image.open(path, formats=["PNG"]) as file:
             rgba = file.convert("RGBA") if max(file.size) <= MAX_SIDE_PX else None
     except Image.DecompressionBombError:
         raise too_large from None
-    except SyntaxError as error:  # how Pillow reports a damaged chunk
+    except UnidentifiedImageError:
+        raise InputError(f"{path}: is not a PNG image. Save it as PNG.") from None
+    except (OSError, SyntaxError, ValueError) as error:  # Pillow has all three for a damaged file
         raise InputError(f"{path}: cannot be read: {error}.") from None
     if rgba is None:
         raise too_large
