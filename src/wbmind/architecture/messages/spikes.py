@@ -1,0 +1,16 @@
+"""What a spiking module shows of its cells. No module listens: these are for recordings."""
+
+from wbmind.architecture.messages.base import Array, Message, record
+
+
+@record
+class Spikes(Message):
+    """The spikes that a sample of one population's cells fired in a stretch of time."""
+
+    population: str  # such as "memory.codes" or "selection.d1"
+    start_ms: float
+    end_ms: float
+    size: int  # the number of cells sampled
+    cells: Array  # for each spike, its cell, from 0 to `size` - 1
+    times_ms: Array  # for each spike, its time from the start of the session
+    rate_hz: float  # the mean over the whole population, sampled or not
