@@ -68,6 +68,7 @@ def test_the_form_extends_to_more_candidates_no_match_places_and_delays():
         ([TRIAL, TRIAL | {"period": "tutor"}], r"\[1\]: a tutor trial follows"),
         ([TRIAL | {"correct_side": 3}], "correct_side: got 3, .* needs 1 or 2"),
         ([TRIAL | {"match": None}], "needs the challenge setting no_match"),
+        ([TRIAL | {"correct_side": 10**30}], "correct_side: got 1000"),
         ([TRIAL | {"distractor": None}], "shows 2 candidates"),
         ([TRIAL | {"distractors": [OTHER]}], "Keep one"),
         ([TRIAL | {"transfrom": "None"}], 'Did you mean "transform"'),

@@ -66,7 +66,7 @@ class Challenge(Profile):
         self._rng.seed(seed)
 
     def draw_session(self, games: Sequence[str], rng: np.random.Generator) -> Session:
-        game, settings = games[rng.integers(len(games))], self._settings
+        game, settings = games[int(rng.integers(len(games)))], self._settings
         rules = rule_of(game), settings.candidates, settings.no_match, self._rng
         holders = design.draw_demonstrations(settings.demonstrations, *rules)
         holders += [design.draw_holders(*rules) for _ in range(settings.trials)]

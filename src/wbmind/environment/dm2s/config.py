@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
@@ -51,7 +51,7 @@ class Config(BaseModel):
     txTypes: Names = list(TRANSFORMS)
     colors: Names = list(COLORS)
     shapes: Names = list(SHAPES)
-    enable_active_vision: Literal[0, 1] = 1
+    enable_active_vision: int = Field(1, ge=0, le=1)
     grid_length_x: int = Field(5, ge=1, le=200)
     grid_length_y: int = Field(5, ge=1, le=200)
     fovea_fraction: Fraction = 0.25
@@ -59,7 +59,7 @@ class Config(BaseModel):
     peripheral_scale: Fraction = 0.02
     peripheral_noise_magnitude: float = Field(0.1, ge=0, le=2)
     screen_scale: Fraction = 0.1
-    show_fovea_on_screen: Literal[0, 1] = 0
+    show_fovea_on_screen: int = Field(0, ge=0, le=1)
     # These three change nothing. `sprites` says where the figures are.
     imageDir: str = ""
     gaze_step_size: int = 100

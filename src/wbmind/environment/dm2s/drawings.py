@@ -33,12 +33,13 @@ def _polygon(x: Plane, y: Plane, sides: int) -> Mask:
 
 
 def _ring(x: Plane, y: Plane) -> Mask:
-    return np.abs(np.hypot(x, y) - 0.81) <= 0.19
+    return np.asarray(np.abs(np.hypot(x, y) - 0.81) <= 0.19)
 
 
 def _heart(x: Plane, y: Plane) -> Mask:
     lobes = np.hypot(np.abs(x) - 0.42, y - 0.36) <= 0.48
-    return lobes | ((np.abs(x) * 1.17 <= y + 0.88) & (y <= 0.3) & (np.abs(x) <= 0.8))
+    tip = (np.abs(x) * 1.17 <= y + 0.88) & (y <= 0.3) & (np.abs(x) <= 0.8)
+    return np.asarray(lobes | tip)
 
 
 def _cross(x: Plane, y: Plane) -> Mask:

@@ -10,7 +10,7 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
 from wbmind.architecture.errors import InputError, unknown
-from wbmind.environment.dm2s.eyes import MovingEye, Observation, Point
+from wbmind.environment.dm2s.eyes import MovingEye, Observation
 from wbmind.environment.dm2s.games import is_delayed
 from wbmind.environment.dm2s.given import games_that_fit, read_trials
 from wbmind.environment.dm2s.profile import Profile, View
@@ -86,7 +86,7 @@ class DM2SEnv(gymnasium.Env[Observation, SupportsIndex]):
             info["finished"] = finished
         return self._observe(), reward, self._state == "end", False, info
 
-    def render(self) -> NDArray[np.uint8]:  # type: ignore[override]
+    def render(self) -> NDArray[np.uint8]:
         """The screen: row, column, RGB."""
         if self._view is None:
             raise ResetNeeded("Call reset before render.")
@@ -96,7 +96,7 @@ class DM2SEnv(gymnasium.Env[Observation, SupportsIndex]):
         drawn_seed, noise_seed = self.np_random.integers(2**32, size=2).tolist()
         self._profile.seed(drawn_seed if seed is None else seed)
         self._noise = np.random.RandomState(noise_seed)
-        self._gaze: Point = (self.screen_px // 2, self.screen_px // 2)
+        self._gaze = (self.screen_px // 2, self.screen_px // 2)
         self._seeded = True
 
     def _new_session(self, listed: object) -> Session:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -40,7 +40,7 @@ class GivenFigure(BaseModel):
 
     def placed(self, x: int, y: int, transform: str) -> Stimulus:
         """The figure, with the arguments in place of whatever it leaves open."""
-        defaults = {"x": x, "y": y, "transform": transform}
+        defaults: dict[str, Any] = {"x": x, "y": y, "transform": transform}
         return Stimulus(**(defaults | self.model_dump(exclude_none=True)))
 
 
@@ -48,7 +48,7 @@ class GivenTrial(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     period: Period
-    correct_side: int
+    correct_side: int = Field(ge=1, le=5)
     sample: GivenFigure
     match: GivenFigure | None
     distractor: GivenFigure | None = None

@@ -53,6 +53,6 @@ class Session:
 
 def periods(demonstrations: int, play_trials: int) -> tuple[Period, ...]:
     """The period of each trial of a session."""
-    tutoring: tuple[Period, ...] = ("tutor",) * demonstrations
-    play: tuple[Period, ...] = ("play",) * play_trials
-    return tutoring + play
+    tutoring: tuple[Period, ...] = ("tutor",)
+    play: tuple[Period, ...] = ("play",)
+    return tutoring * demonstrations + play * play_trials
