@@ -1,0 +1,160 @@
+"""Recording a session's messages, and streaming sessions to a file."""
+
+import errno
+import signal
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from types import TracebackType
+from typing import Any
+
+from mcap.writer import Writer
+
+from wbmind.architecture.messages.base import Message
+from wbmind.architecture.messages.vision import Frame
+from wbmind.architecture.trace import layout
+from wbmind.architecture.trace.codec import encode, schema_of
+
+BATCH_MESSAGES = 600  # small sessions share a chunk, up to about this many messages
+BATCH_SHARE = 0.02  # and up to this share of those written, so that a short run loses none
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+SESSION_SCHEMA = {
+    "description": "What the experimenter knows of a session. The agent never gets it.",
+    "type": "object",
+    "properties": {
+        "session": {"type": "integer"},
+        "messages": {"type": "integer"},
+        "about": {"type": "object"},
+    },
+}
+
+
+class Recorder:
+    """A bus tap that keeps one session's messages. It can be pickled, so a worker can return it.
+
+    Without `images`, a `Frame` is kept with null in place of its pixels.
+    """
+
+    def __init__(self, *, images: bool = False) -> None:
+        self.images = images
+        self.channels: list[tuple[str, str, bytes]] = []  # sender, type name, schema
+        self.records: list[tuple[int, float, bytes]] = []  # channel, time in ms, JSON
+        self._numbers: dict[tuple[str, type], int] = {}
+
+    def __call__(self, message: Message) -> None:
+        key = (message.sender, type(message))
+        channel = self._numbers.get(key)
+        if channel is None:
+            channel = self._numbers[key] = len(self.channels)
+            self.channels.append((message.sender, key[1].__name__, schema_of(message)))
+        content = _unseen(message) if type(message) is Frame and not self.images else message
+        self.records.append((channel, message.time_ms, encode(content)))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_numbers": {}}  # a class from a user's file does not pickle
+
+
+def _unseen(frame: Frame) -> dict[str, object]:
+    return {
+        "id": frame.id,
+        "time_ms": frame.time_ms,
+        "sender": frame.sender,
+        "causes": frame.causes,
+        "fovea": None,
+        "peripheral": None,
+        "gaze_px": frame.gaze_px,
+    }
+
+
+class TraceWriter:
+    """Streams sessions to an MCAP file, one after another. Use it in a `with` block.
+
+    Each batch of sessions is a small chunk that describes them, then the chunks of their messages.
+    """
+
+    def __init__(self, path: Path, *, task: str, settings: Mapping[str, Any]) -> None:
+        self._file = path.open("wb")
+        self._writer = Writer(self._file)
+        self._writer.start()
+        head = {
+            "format_version": str(layout.FORMAT_VERSION),
+            "wbmind": version("wbmind"),
+            "task": task,
+            "settings": encode(settings).decode(),
+        }
+        self._writer.add_metadata(layout.HEAD, head)
+        schema = self._writer.register_schema("Session", "jsonschema", encode(SESSION_SCHEMA))
+        self._writer.register_channel(layout.SESSION_TOPIC, "json", schema)
+        self._file.flush()
+        self._channels: dict[tuple[str, str, bytes], int] = {}
+        self._batch: list[tuple[int, list[int], Recorder]] = []  # start, channel ids, messages
+        self._sessions = self._written = self._waiting = 0
+
+    def write_session(self, recorder: Recorder, about: Mapping[str, Any]) -> None:
+        """Add a session. `about` is what the experimenter knows of it, as JSON values."""
+        count, start = len(recorder.records), self._sessions * layout.SESSION_NS
+        record = encode({"session": self._sessions, "messages": count, "about": about})
+        with _uninterrupted():
+            channels = [self._channel(*channel) for channel in recorder.channels]
+            self._writer.add_message(layout.SESSION_CHANNEL, start, record, start)
+            self._batch.append((start, channels, recorder))
+            self._sessions += 1
+            self._waiting += count + 1
+            if self._waiting >= min(BATCH_MESSAGES, BATCH_SHARE * self._written):
+                self._write_batch()
+
+    def _channel(self, sender: str, name: str, schema: bytes) -> int:
+        key = (sender, name, schema)
+        if key not in self._channels:
+            schema_id = self._writer.register_schema(name, "jsonschema", schema)
+            topic = f"/{sender}/{name}"
+            self._channels[key] = self._writer.register_channel(topic, "json", schema_id)
+        return self._channels[key]
+
+    def _write_batch(self) -> None:
+        self._writer.flush()  # type: ignore[no-untyped-call]
+        add, last = self._writer.add_message, layout.SESSION_NS - 1
+        for start, channels, recorder in self._batch:
+            for channel, time_ms, data in recorder.records:
+                offset = int(time_ms * 1e6)
+                time = start + (offset if offset < last else last)
+                add(channels[channel], time, data, time)
+        self._writer.flush()  # type: ignore[no-untyped-call]
+        self._batch.clear()
+        self._written += self._waiting
+        self._waiting = 0
+
+    def __enter__(self) -> "TraceWriter":
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        with self._file, _uninterrupted():
+            if isinstance(error, OSError) and error.errno in _NO_ROOM:
+                return  # a write stopped part way, so the file is left as a cut one
+            self._write_batch()
+            end = {"status": "interrupted", "by": kind.__name__} if kind else {"status": "complete"}
+            self._writer.add_metadata(layout.END, end)
+            self._writer.finish()  # type: ignore[no-untyped-call]
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Hold Ctrl+C back until the block is over, so that it cannot leave half a record."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    pressed: list[int] = []
+    usual = signal.signal(signal.SIGINT, lambda number, _: pressed.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+        if pressed:
+            signal.raise_signal(signal.SIGINT)
