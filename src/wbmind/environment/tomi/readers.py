@@ -1,0 +1,178 @@
+"""Reads ToMi text, corrected ToMi's JSON Lines and Hi-ToM's JSON, one item at a time."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from wbmind.architecture.errors import InputError, invalid
+from wbmind.architecture.files import parse_json, read_json, read_lines
+from wbmind.environment.tomi.items import Item, Sentence
+
+MAX_SENTENCES = 10_000
+MAX_SENTENCE_CHARS = 2_000
+MAX_JSON_MB = 64
+_NUMBERED = re.compile(r"(\d{1,9})[.)]?\s+(.*)", re.DOTALL)
+_CHOICE_LETTER = re.compile(r"(?:^|,)\s*[A-Z]\.\s+")
+
+
+class _Record(BaseModel):
+    """An item of either JSON format."""
+
+    story: str | list[str]
+    question: str
+    answer: str | None = None
+    id: str | int | None = None
+    sample_id: str | int | None = None
+    containers: list[str] | None = None
+    choices: str | list[str] | None = None
+    question_type: str | None = None
+    story_type: str | None = None
+    prompting_type: str | None = None
+    deception: bool | None = None
+    story_length: int | None = None
+
+
+_TAGS = ("question_type", "story_type", "prompting_type", "deception", "story_length")
+
+
+def read_items(path: Path) -> Iterator[Item]:
+    """The items of a `.jsonl`, a `.json` or any other file, which is read as ToMi text.
+
+    Sentences come as text: `grammar.parse_item` turns them into events.
+    """
+    reader = {".jsonl": _read_jsonl, ".json": _read_json}.get(path.suffix.lower(), _read_text)
+    item = None
+    for item in reader(path):
+        yield item
+    if item is None:
+        raise InputError(f"{path}: holds no questions.")
+
+
+def _read_text(path: Path) -> Iterator[Item]:
+    trace = path.with_suffix(".trace")
+    if trace == path or not trace.is_file():
+        yield from _text_items(path)
+        return
+    labels = read_lines(trace)
+    for item in _text_items(path):
+        number, label = next(labels, (0, ""))
+        if not label:
+            raise InputError(
+                f"{trace}: has no line for question {item.id} of {path.name}. "
+                "It needs one for each question; move it away to run without it."
+            )
+        fields = [field.strip() for field in label.split(",")]
+        if len(fields) < 2:
+            raise InputError(f"{trace}, line {number}: must end in QUESTION_TYPE,STORY_TYPE.")
+        yield replace(item, tags={"question_type": fields[-2], "story_type": fields[-1]})
+    if extra := next(labels, None):
+        raise InputError(
+            f"{trace}, line {extra[0]}: has no question in {path.name}. "
+            "It needs one line for each question; move it away to run without it."
+        )
+
+
+def _text_items(path: Path) -> Iterator[Item]:
+    """After a question the story goes on only if the numbering does, or another question comes."""
+    story: list[Sentence] = []
+    count, asked, last_number = 0, False, 0
+    source = f"{path}, line"
+    for line, raw in read_lines(path):
+        number, rest = _unnumbered(raw)
+        text, _, answer = rest.partition("\t")
+        sentence = _sentence(line, text if text.rstrip().endswith("?") else rest, source)
+        is_question = sentence.text.endswith("?")
+        if story and not asked and number == 1 <= last_number:
+            raise InputError(f"{source} {line}: a new story starts, but the last had no question.")
+        if asked and not is_question and not 0 < last_number < number:
+            story = []
+        asked, last_number = is_question, number
+        if not is_question:
+            story.append(sentence)
+            _check_length(story, f"{source} {line}")
+            continue
+        if not story:
+            raise InputError(f"{source} {line}: the question has no story before it.")
+        count += 1
+        expected = answer.partition("\t")[0].strip() or None
+        yield Item(str(count), tuple(story), sentence, expected, source=source)
+    if story and not asked:
+        raise InputError(
+            f"{source} {story[-1].line}: the story ends without a question. A question is a line "
+            'whose text ends in "?"; its answer, if any, follows after a tab.'
+        )
+
+
+def _read_jsonl(path: Path) -> Iterator[Item]:
+    for count, (line, text) in enumerate(read_lines(path), start=1):
+        yield _from_record(parse_json(text, path, line=line), count, f"{path}, line {line}")
+
+
+def _read_json(path: Path) -> Iterator[Item]:
+    content = read_json(path, limit_mb=MAX_JSON_MB)
+    records = content.get("data", [content]) if isinstance(content, dict) else content
+    if not isinstance(records, list):
+        raise InputError(f'{path}: must hold {{"data": [ITEM, ...]}} or a list of items.')
+    for count, record in enumerate(records, start=1):
+        yield _from_record(record, count, f"{path}, item {count}")
+
+
+def _from_record(content: object, count: int, where: str) -> Item:
+    if not isinstance(content, dict):
+        raise InputError(f'{where}: must be an object with "story" and "question".')
+    try:
+        record = _Record.model_validate(content)
+    except ValidationError as error:
+        raise invalid(error, where) from None
+    source = f"{where}, story line"
+    story = _story(record.story, source)
+    if not story:
+        raise InputError(f"{where}: the story is empty.")
+    _check_length(story, where)
+    choices = record.containers or record.choices or []
+    if isinstance(choices, str):
+        choices = _CHOICE_LETTER.split(choices)
+    return Item(
+        id=str(next(name for name in (record.id, record.sample_id, count) if name is not None)),
+        story=tuple(story),
+        question=_sentence(story[-1].line + 1, _unnumbered(record.question.strip())[1], source),
+        expected=(record.answer or "").strip() or None,
+        choices=tuple(filter(None, map(str.strip, choices))),
+        tags={tag: str(value) for tag in _TAGS if (value := getattr(record, tag)) is not None},
+        source=source,
+    )
+
+
+def _story(story: str | list[str], source: str) -> list[Sentence]:
+    """A numbered story may open with an instruction, which is no part of it."""
+    lines = [text.strip() for text in (story.splitlines() if isinstance(story, str) else story)]
+    parts = [_unnumbered(text) for text in lines if text.strip("*")]
+    first = next((index for index, (number, _) in enumerate(parts) if number), 0)
+    if parts and parts[first][0] != 1:
+        first = 0
+    return [
+        _sentence(number or index, text, source)
+        for index, (number, text) in enumerate(parts[first:], start=1)
+    ]
+
+
+def _unnumbered(text: str) -> tuple[int, str]:
+    """A line's number, or 0 if it has none, and the rest."""
+    match = _NUMBERED.fullmatch(text)
+    return (int(match[1]), match[2]) if match else (0, text)
+
+
+def _sentence(line: int, text: str, source: str) -> Sentence:
+    if len(text) > MAX_SENTENCE_CHARS:
+        raise InputError(
+            f"{source} {line}: is longer than the limit of {MAX_SENTENCE_CHARS:,} characters."
+        )
+    return Sentence(line, " ".join(text.split()))
+
+
+def _check_length(story: list[Sentence], where: str) -> None:
+    if len(story) > MAX_SENTENCES:
+        raise InputError(f"{where}: the story is past the limit of {MAX_SENTENCES:,} sentences.")
