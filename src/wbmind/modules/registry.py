@@ -20,7 +20,7 @@ BUILT_IN = {
     },
     "memory": {
         "exact": "exact:ExactMemory",
-        "rate": "exact:ExactMemory",
+        "rate": "rate:RateMemory",
     },
     "rules": {
         "rate": "productions:ProductionRules",

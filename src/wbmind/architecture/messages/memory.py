@@ -34,6 +34,7 @@ class Store(Message):
 
     key: Key
     value: Value
+    duration_ms: float = 0.0  # how long the value stays in view; a memory may ignore this
 
 
 @record
@@ -58,3 +59,7 @@ class Clear(Message):
 
     context: str
     role: str | None = None
+
+    def covers(self, key: Key) -> bool:
+        """Whether this key is among those to forget."""
+        return key[0] == self.context and self.role in (None, key[1])

@@ -25,8 +25,4 @@ class ExactMemory(Module):
 
     @handles(Clear)
     def clear(self, message: Clear) -> None:
-        self._stores = {
-            (context, role): store
-            for (context, role), store in self._stores.items()
-            if context != message.context or message.role not in (None, role)
-        }
+        self._stores = {key: s for key, s in self._stores.items() if not message.covers(key)}

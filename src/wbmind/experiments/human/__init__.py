@@ -1,0 +1,1 @@
+"""The model beside people: paradigms, fits and their report."""
