@@ -21,12 +21,14 @@ BUILT_IN = {
     "memory": {
         "exact": "exact:ExactMemory",
         "rate": "rate:RateMemory",
+        "spiking": "spiking.memory:SpikingMemory",
     },
     "rules": {
         "rate": "productions:ProductionRules",
     },
     "selection": {
         "rate": "rate:RateSelection",
+        "spiking": "spiking.selection:SpikingSelection",
     },
     "synthesis": {},
 }

@@ -1,0 +1,1 @@
+"""Spiking circuits for modules to build on, and the Brian2 network that runs them."""

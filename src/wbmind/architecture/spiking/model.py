@@ -1,0 +1,167 @@
+"""The equations of every spiking circuit, and the Brian2 network that integrates them.
+
+Cells are leaky integrate-and-fire units in pools. The cells of a pool share their synaptic input
+and differ in their noise. Each pool's spikes drive a fast trace (AMPA or GABA-A) and a slow,
+saturating one (NMDA); a link weighs both into another pool's input.
+
+Follows Brunel and Wang (2001), Journal of Computational Neuroscience 11, with the pooled NMDA
+gating of Wong and Wang (2006), Journal of Neuroscience 26.
+
+Departures from the papers:
+- Synapses pass currents, not conductances, and NMDA has no magnesium block.
+- Every kind of cell has the pyramidal membrane, and no refractory period beyond one step.
+- Background input is a uniform white current. Each cell draws it from a generator of its own, so
+  a circuit's spikes do not depend on which other circuits share the network.
+"""
+
+import multiprocessing
+import sys
+import threading
+from functools import cache
+from typing import Any
+from unittest import mock
+
+import numpy as np
+
+from wbmind.architecture.messages.base import Array
+from wbmind.architecture.spiking.circuit import CELLS_PER_POOL, STATE, STEP_MS
+
+# Importing Brian2 takes over Ctrl+C, which fails outside the main thread, and uncaught errors.
+with mock.patch("signal.signal"), mock.patch("sys.excepthook"):
+    import brian2
+    from brian2 import Hz, ms, mV, nF, nS
+    from brian2.codegen.runtime.cython_rt import CythonCodeObject
+    from brian2.codegen.runtime.numpy_rt import NumpyCodeObject
+
+CELL = """
+dv/dt = (g_leak * (v_rest - v) + i_pool + i_noise * uniform) / c_membrane : volt
+uniform = sqrt(12.0) * draw / 4294967296.0 : 1  # mean 0, variance 1
+draw : integer
+i_pool : amp (linked)
+i_noise : amp (linked)
+"""
+NEXT_DRAW = "draw = draw * 1664525 + 1013904223"  # a congruential generator; 32 bits wrap round
+POOL = """
+dfast/dt = (trace_floor - fast) / tau_fast : Hz  # each spike adds to it
+dslow/dt = gamma * fast * (1 - slow) - slow / tau_nmda : 1
+drate/dt = (fast - rate) / tau_read : Hz  # the spike rate as a reader sees it
+dpulse_left/dt = -1 : second
+dsilence_left/dt = -1 : second
+i_bias : amp
+i_noise : amp
+i_pulse : amp
+i_links : amp
+i_pool : amp
+"""
+POOL_INPUT = """
+is_pulsed = int(pulse_left > dt / 2)
+is_silenced = int(silence_left > dt / 2)
+i_pool = (i_bias + i_links + is_pulsed * i_pulse) * (1 - is_silenced)
+"""
+LINK = """
+w_fast : amp / Hz
+w_slow : amp
+i_links_post = w_fast * fast_pre + w_slow * slow_pre : amp (summed)
+"""
+CONSTANTS = {
+    "c_membrane": 0.5 * nF,  # Brunel and Wang, as are the next five
+    "g_leak": 25 * nS,
+    "v_rest": -70 * mV,
+    "v_threshold": -50 * mV,
+    "v_reset": -55 * mV,
+    "tau_nmda": 100 * ms,
+    "gamma": 0.641,  # Wong and Wang
+    "tau_fast": 5 * ms,  # tuned here: between AMPA's 2 ms and GABA-A's 10 ms
+    "tau_read": 25 * ms,  # tuned here
+    "trace_floor": 1e-9 * Hz,  # keeps a silent pool's traces out of the slow subnormal numbers
+    "cells_per_pool": CELLS_PER_POOL,
+}
+COMPILING = "Building the spiking network. The first time, this compiles code for about a minute."
+NO_COMPILER = (
+    "No C++ compiler works here, so the spiking brain runs on NumPy, several times more slowly. "
+    "To mend that, install one, such as with `apt install g++ python3-dev`."
+)
+
+
+class Network:
+    """A Brian2 network with room for so many pools and links, set up once for all its steps.
+
+    `Network.run` would generate its code again on every call, so this steps the objects itself.
+    """
+
+    def __init__(self, pools: int, links: int) -> None:
+        clock = brian2.Clock(STEP_MS * ms, name="clock")
+        shared = {"clock": clock, "namespace": CONSTANTS, "codeobj_class": code_target()}
+        pool_of = np.arange(pools * CELLS_PER_POOL) // CELLS_PER_POOL
+        pool = brian2.NeuronGroup(pools, POOL, method="euler", name="pools", **shared)
+        cell = brian2.NeuronGroup(
+            len(pool_of),
+            CELL,
+            threshold="v > v_threshold",
+            reset="v = v_reset",
+            method="euler",
+            name="cells",
+            **shared,
+        )
+        cell.i_pool = brian2.linked_var(pool, "i_pool", index=pool_of)
+        cell.i_noise = brian2.linked_var(pool, "i_noise", index=pool_of)
+        pool.run_regularly(POOL_INPUT, name="pool_input", codeobj_class=code_target())
+        cell.run_regularly(NEXT_DRAW, name="next_draw", codeobj_class=code_target())
+        on_spike = "fast_post += 1 / (cells_per_pool * tau_fast)"
+        axon = brian2.Synapses(cell, pool, on_pre=on_spike, name="axons", **shared)
+        link = brian2.Synapses(pool, pool, LINK, name="links", **shared)
+        _connect(axon, np.arange(len(pool_of)), pool_of)
+        _connect(link, np.arange(links) % pools, np.arange(links) % pools)  # until circuits load
+
+        network = brian2.Network(cell, pool, axon, link)
+        network.before_run({})
+        self._network = network  # Brian2's code refers to its groups only weakly
+        self._code = [code.run for part in network.sorted_objects for code in part.code_objects]
+        self._spike_space = cell.variables["_spikespace"].get_value()
+        groups = {"cell": cell, "pool": pool, "link": link}
+        self.arrays: dict[str, Array] = {
+            name: groups[owner].variables[name].get_value()
+            for owner, names in STATE.items()
+            for name in names
+        }
+
+    def run(self, steps: int) -> list[Array]:
+        """Take some steps, and give the cells that fired in each."""
+        code, space, fired = self._code, self._spike_space, []
+        for _ in range(steps):
+            for run in code:
+                run()
+            fired.append(space[: space[-1]].copy())
+        return fired
+
+
+@cache
+def code_target() -> Any:
+    """Cython where there is a compiler, and otherwise NumPy."""
+    brian2.BrianLogger.suppress_name("failed_compile_test")
+    if CythonCodeObject.is_available():
+        return CythonCodeObject
+    _tell(NO_COMPILER)
+    return NumpyCodeObject
+
+
+@cache
+def compile_once() -> None:
+    """Fill Brian2's cache of compiled code, and say so if that takes long."""
+    notice = threading.Timer(5, _tell, (COMPILING,))
+    notice.start()
+    try:
+        Network(pools=2, links=2)
+    finally:
+        notice.cancel()
+
+
+def _connect(synapses: Any, sources: Array, targets: Array) -> None:
+    synapses.codeobj_class = NumpyCodeObject  # this runs once, and is not worth compiling
+    synapses.connect(i=sources, j=targets)
+    synapses.codeobj_class = code_target()
+
+
+def _tell(text: str) -> None:
+    if multiprocessing.parent_process() is None:  # not again from each worker
+        print(text, file=sys.stderr)

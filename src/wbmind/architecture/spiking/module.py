@@ -1,0 +1,76 @@
+"""The base class of modules that are made of spiking cells."""
+
+from dataclasses import replace
+from typing import ClassVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from pydantic import Field
+
+from wbmind.architecture import module
+from wbmind.architecture.bus import Bus
+from wbmind.architecture.messages.base import Array
+from wbmind.architecture.messages.spikes import Spikes
+from wbmind.architecture.spiking.circuit import CELLS_PER_POOL, STEP_MS, Circuit
+from wbmind.architecture.spiking.electrode import Electrode
+from wbmind.architecture.spiking.lockstep import advance
+
+NOISE_PA = 240.0  # tuned here: moves a membrane by about 1.5 mV
+REPORT_EVERY_MS = 250.0
+
+_circuits: WeakKeyDictionary[Bus, Circuit] = WeakKeyDictionary()  # one to a session
+
+
+class SpikingParams(module.Params):
+    """The settings that every spiking module has. Only the experimenter reads `silence_at`."""
+
+    noise: float = Field(1.0, ge=0, le=10, description="background noise, times the usual")
+    record: int = Field(1, ge=0, le=CELLS_PER_POOL, description="cells of each pool to record")
+    silence_at: str | None = Field(None, description="part of the trial that starts a pulse")
+    silence_after_ms: float = Field(0, ge=0, description="from the start of that part to the pulse")
+    silence_ms: float = Field(300, ge=0, description="length of the pulse")
+    silence_cells: str = Field("all", description="population that the pulse silences")
+
+
+class SpikingModule(module.Module):
+    """Adds pools to its session's circuit. It calls `catch_up` before it touches or reads them."""
+
+    params: SpikingParams
+    sends: ClassVar[tuple[type, ...]] = (Spikes,)
+
+    def reset(self) -> None:
+        super().reset()
+        self.circuit = _circuits.setdefault(self.bus, Circuit())
+        self._populations: dict[str, list[int]] = {}
+        record = self.params.record
+        self._electrode = Electrode(self.circuit, record) if record else None
+
+    def finish(self) -> None:
+        self.catch_up()
+        self._report()
+        super().finish()
+
+    def grow(self, population: str, count: int, bias_pa: float) -> Array:
+        """Add pools to a population."""
+        noise_pa = NOISE_PA * self.params.noise
+        pools = self.circuit.add_pools(count, self.rng, bias_pa=bias_pa, noise_pa=noise_pa)
+        self._populations.setdefault(population, []).extend(pools.tolist())
+        return pools
+
+    def catch_up(self) -> None:
+        """Bring the circuit to the present."""
+        advance(self.circuit, int(self.now_ms / STEP_MS))
+        if self._electrode and self.now_ms - self._electrode.start_ms >= REPORT_EVERY_MS:
+            self._report()
+
+    def silence(self) -> None:
+        """Give the pulse that the settings describe. This is for the experimenter to call."""
+        self.catch_up()
+        for name, pools in self._populations.items():
+            if self.params.silence_cells in ("all", name):
+                self.circuit.silence(np.array(pools), self.params.silence_ms)
+
+    def _report(self) -> None:
+        if self._electrode is not None:
+            for spikes in self._electrode.read(self._populations):
+                self.send(replace(spikes, population=f"{self.name}.{spikes.population}"))

@@ -1,0 +1,1 @@
+"""Working memory as persistent activity in spiking attractor networks."""

@@ -1,0 +1,108 @@
+"""The cells that hold one binding: a tag pool, and content pools that stay active only with it.
+
+Currents are in pA, and 500 pA holds a membrane at threshold. All of them are tuned here. A slow
+weight is the current that a pool gives when its NMDA receptors are saturated.
+"""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from wbmind.architecture.messages.base import Array
+from wbmind.architecture.messages.memory import Angle, Code, Value
+from wbmind.architecture.spiking.module import SpikingModule
+from wbmind.modules.memory.spiking import codes
+
+RECURRENT_PA = 400.0
+TAG_BIAS_PA = 310.0
+TAG_SUPPORT_PA = 150.0
+COLUMN_BIAS_PA = 200.0
+
+RING_POOLS = 24
+RING_BIAS_PA = 370.0
+RING_RECURRENT_PA = 900.0  # summed over the ring, at the mean of its cosine profile
+RING_INTERNEURON_BIAS_PA = 500.0
+RING_TO_INTERNEURONS_PA = 500.0
+RING_INHIBITION_PA_PER_HZ = 4.5
+
+CUE_PA, CUE_MS = 450.0, 60.0
+BURST_PA, BURST_MS = -600.0, 250.0  # long enough for NMDA currents to fade
+RING_CUE_PA, RING_CUE_OFFSET_PA = 450.0, -300.0
+ACTIVE_HZ = 15.0
+
+
+class Assembly(ABC):
+    """The tag is a bistable pool of Brunel and Wang (2001). Its activity says "in use"."""
+
+    def __init__(self, memory: SpikingModule, nmda: float, content: Array) -> None:
+        self.circuit = memory.circuit
+        self.content = content
+        self.tag = memory.grow("tags", 1, TAG_BIAS_PA)
+        self.circuit.link(self.tag, self.tag, slow_pa=RECURRENT_PA * nmda)
+        self.circuit.link(self.tag, content, slow_pa=TAG_SUPPORT_PA * nmda)
+
+    def store(self, value: Value) -> None:
+        self.circuit.pulse(self.tag, CUE_PA, CUE_MS)
+        self._cue(value)
+
+    def erase(self) -> None:
+        self.circuit.pulse(np.append(self.tag, self.content), BURST_PA, BURST_MS)
+
+    def recall(self) -> Value | None:
+        if self.circuit.rates_hz(self.tag)[0] < ACTIVE_HZ:
+            return None
+        return self._decode(self.circuit.rates_hz(self.content))
+
+    @abstractmethod
+    def _cue(self, value: Value) -> None: ...
+
+    @abstractmethod
+    def _decode(self, rates_hz: Array) -> Value | None: ...
+
+
+class Columns(Assembly):
+    """Bistable pools that spell out a code, or a symbol if there is a codebook."""
+
+    def __init__(
+        self, memory: SpikingModule, nmda: float, count: int, codebook: codes.Codebook | None = None
+    ) -> None:
+        pools = memory.grow("columns", count * codes.COLUMN, COLUMN_BIAS_PA)
+        super().__init__(memory, nmda, pools)
+        self.circuit.link(pools, pools, slow_pa=RECURRENT_PA * nmda)
+        self._codebook = codebook
+
+    def _cue(self, value: Value) -> None:
+        on = codes.code_pattern(value) if isinstance(value, Code) else self._codebook.pattern(value)
+        self.circuit.pulse(
+            self.content, np.where(on, CUE_PA, BURST_PA), np.where(on, CUE_MS, BURST_MS)
+        )
+
+    def _decode(self, rates_hz: Array) -> Value | None:
+        active = rates_hz > ACTIVE_HZ
+        return self._codebook.read(active) if self._codebook else codes.read_code(active)
+
+
+class Ring(Assembly):
+    """A bump of activity on a ring, after Compte and others (2000). Noise makes it drift."""
+
+    PREFERRED_RAD = np.linspace(0, 2 * np.pi, RING_POOLS, endpoint=False)
+
+    def __init__(self, memory: SpikingModule, nmda: float) -> None:
+        ring = memory.grow("rings", RING_POOLS, RING_BIAS_PA)
+        super().__init__(memory, nmda, ring)
+        profile = 1 + np.cos(self.PREFERRED_RAD[:, None] - self.PREFERRED_RAD)
+        gain = nmda / RING_POOLS
+        self.circuit.link(ring[:, None], ring, slow_pa=RING_RECURRENT_PA * gain * profile)
+        local = memory.grow("interneurons", 1, RING_INTERNEURON_BIAS_PA)
+        self.circuit.link(ring, local, slow_pa=RING_TO_INTERNEURONS_PA * gain)
+        self.circuit.link(local, ring, fast_pa_per_hz=-RING_INHIBITION_PA_PER_HZ)
+
+    def _cue(self, value: Value) -> None:
+        tuning = np.cos(self.PREFERRED_RAD - np.radians(value.degrees))
+        self.circuit.pulse(self.content, RING_CUE_OFFSET_PA + RING_CUE_PA * tuning, BURST_MS)
+
+    def _decode(self, rates_hz: Array) -> Value | None:
+        vector = rates_hz @ np.exp(1j * self.PREFERRED_RAD)
+        if abs(vector) < ACTIVE_HZ:
+            return None
+        return Angle(float(np.degrees(np.angle(vector)) % 360))

@@ -1,0 +1,1 @@
+"""The basal ganglia and thalamus, in spiking cells."""
