@@ -6,6 +6,7 @@ from pathlib import Path
 
 import hypothesis
 import pytest
+from filelock import FileLock
 
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
 os.environ.setdefault("SDL_AUDIODRIVER", "dummy")
@@ -25,6 +26,25 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("the reference data is not in ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def hackathon_run(tmp_path_factory):
+    """The folder of a short `wbmind run`, made once for all of pytest's workers."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "hackathon"
+    with FileLock(f"{folder}.lock"):
+        if not (folder / "report.html").exists():
+            flags = ["--pretrain-sessions", "24", "--train-sessions", "120", "--runs", "2"]
+            command = [sys.executable, "-m", "wbmind", "run", *flags, "--out", folder]
+            subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def trained(hackathon_run):
+    """A checkpoint of the rate brain in the challenge profile."""
+    return hackathon_run / "trained.ckpt"
 
 
 @pytest.fixture

@@ -35,6 +35,7 @@ _PUBLIC = {
         "Spot",
     ),
     "architecture.module": ("Module", "Params", "handles"),
+    "experiments.dm2s.agent": ("Agent",),
 }
 _HOMES = {name: home for home, names in _PUBLIC.items() for name in names}
 __all__ = sorted(_HOMES)

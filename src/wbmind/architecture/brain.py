@@ -50,6 +50,7 @@ class Brain:
             sends["rules"] = (*sends["rules"], *program.sends)
         self.wiring = Wiring(classes, sends, config)
         self.learned: dict[str, Learned] = {}
+        self.frozen: set[str] = set()  # slots for which every phase is evaluation
         self.untrained: list[str] = []  # slots that learn, and that `learned` has nothing for
         for name, cls in classes.items():
             self._adopt(name, cls, learned.get(name), seed)
@@ -70,17 +71,29 @@ class Brain:
             self.untrained.append(name)
         self.learned[name] = Learned(kind, fresh)
 
+    def learners(self, phase: Phase) -> dict[str, type[Module]]:
+        """The modules that may change their weights in a phase."""
+        if phase == "evaluation":
+            return {}
+        return {
+            name: cls
+            for name, cls in self.classes.items()
+            if phase in cls.learns_in and name not in (*self.frozen, *self.config.lesions)
+        }
+
     def start(
         self, seed: tuple[int, ...], phase: Phase = "evaluation", tap: Tap | None = None
     ) -> Bus:
         """A new session. The task's own end of the bus is `bus.modules["body"]`."""
         modules = {}
+        learners = self.learners(phase)
         for name, cls in self.classes.items():
             if name not in self.config.lesions:
-                module = cls(Setup(name, self.params[name], seed, phase, self.body, self.program))
+                own_phase = "evaluation" if name in self.frozen else phase
+                setup = Setup(name, self.params[name], seed, own_phase, self.body, self.program)
+                module = cls(setup)
                 weights = self.learned[name].weights
-                may_learn = phase != "evaluation" and phase in cls.learns_in
-                module.weights = weights if may_learn else _read_only(weights)
+                module.weights = weights if name in learners else _read_only(weights)
                 modules[name] = module
         return Bus(modules, self.wiring, tap)
 

@@ -40,6 +40,11 @@ class Body(BaseModel):
     peripheral_cells: int
     step_ms: float
 
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """All but the pace: what the weights of eye and periphery are tied to."""
+        return self.buttons, self.actions, self.screen_px, self.peripheral_cells
+
 
 @dataclass(frozen=True, slots=True)
 class Setup:
@@ -85,6 +90,7 @@ class Module:
     Params: ClassVar[type[Params]] = Params
     sends: ClassVar[tuple[type[Message], ...]] = ()
     learns_in: ClassVar[tuple[Phase, ...]] = ()
+    sessions_wanted: ClassVar[int] = 36  # in each phase that it learns in
     weights_kind: ClassVar[str] = ""  # classes that give the same name load each other's weights
 
     params: Any

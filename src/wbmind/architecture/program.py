@@ -53,6 +53,7 @@ class Choice:
     options: tuple[Option, ...]
     features: Array
     situation: Array
+    informed: float = 0.0
 
 
 @dataclass(frozen=True, slots=True)

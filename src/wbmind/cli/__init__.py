@@ -7,6 +7,7 @@ import traceback
 import typer
 
 from wbmind.architecture.errors import InputError, ModuleError, WbmindError
+from wbmind.cli import hackathon
 
 app = typer.Typer(
     help="A brain-inspired, modular cognitive architecture.",
@@ -15,6 +16,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.add_typer(hackathon.app)
 
 
 def main() -> None:

@@ -1,13 +1,18 @@
 """The folder that a command writes its results to."""
 
 import itertools
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import orjson
+from filelock import FileLock, Timeout
+
 from wbmind.architecture.errors import InputError
-from wbmind.architecture.files import write_json
+from wbmind.architecture.files import read_json, write_json
 
 RESULTS_VERSION = 1
 
@@ -50,3 +55,57 @@ def _new_folder(command: str) -> Path:
 def write_results(path: Path, content: Mapping[str, Any]) -> None:
     """Write a JSON file of settings or results, marked with the version of its format."""
     write_json(path, {"format_version": RESULTS_VERSION, "wbmind": version("wbmind"), **content})
+
+
+@dataclass(frozen=True, slots=True)
+class Folder:
+    """The folder of a command that is under way. Its record says "unfinished" until `finish`."""
+
+    record: Path
+    settings: Mapping[str, Any]
+
+    @property
+    def path(self) -> Path:
+        return self.record.parent
+
+    def finish(self, result: Mapping[str, Any]) -> None:
+        content = {"status": "finished", "settings": self.settings, "result": result}
+        write_results(self.record, content)
+
+
+@contextmanager
+def resumable_folder(
+    out: Path | None,
+    command: str,
+    files: Iterable[str],
+    settings: Mapping[str, Any],
+    *,
+    overwrite: bool = False,
+) -> Iterator[Folder]:
+    """As `claim_folder`, but an unfinished run with the same settings is taken up as it stands."""
+    name = f"{command}.json"
+    earlier = [out] if out else sorted(Path("results").glob(f"{command}-*"))
+    path = next((p for p in earlier if not overwrite and _is_unfinished(p / name, settings)), None)
+    path = path or claim_folder(out, command, (*files, name), overwrite=overwrite)
+    lock = FileLock(path / f".{command}.lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise InputError(
+            f"{path}: another wbmind is at work in it. Choose another --out."
+        ) from None
+    try:
+        write_results(path / name, {"status": "unfinished", "settings": settings})
+        yield Folder(path / name, settings)
+    finally:
+        lock.release()
+        Path(lock.lock_file).unlink(missing_ok=True)
+
+
+def _is_unfinished(record: Path, settings: Mapping[str, Any]) -> bool:
+    found = read_json(record, limit_mb=64) if record.is_file() else None
+    return (
+        isinstance(found, dict)
+        and found.get("status") == "unfinished"
+        and found.get("settings") == orjson.loads(orjson.dumps(settings))
+    )

@@ -15,6 +15,7 @@ class Bids(Message):
     buttons: tuple[int | None, ...]  # the button that each bid would press, if any
     features: Array  # bid, feature: the cortical input to each striatal channel
     situation: Array  # feature: the input from which the worth of this moment is judged
+    informed: float = 0.0  # how much of what the choice needs is known
 
 
 @record

@@ -123,6 +123,7 @@ class ProductionRules(Module):
                 buttons=tuple(option.button for option in effect.options),
                 features=effect.features,
                 situation=effect.situation,
+                informed=effect.informed,
             )
             self._offers[effect.loop] = (self.send(bids, cause).id, effect.options)
             return

@@ -1,7 +1,9 @@
 """Striatum and dopamine: learn how salient each bid is, from reward prediction error.
 
 Follows the actor-critic account of Houk, Adams and Barto (1995) and the dopamine signal of
-Schultz, Dayan and Montague (1997), Science 275.
+Schultz, Dayan and Montague (1997), Science 275. Finding something out is itself worth a little
+dopamine (Bromberg-Martin and Hikosaka 2009, Neuron 63); without that, learning settles on pressing
+at once, before a look has ever paid.
 
 Departures from the papers:
 - A session's weight changes are summed and applied at its end, with Adam's step sizes.
@@ -21,7 +23,6 @@ from wbmind.architecture.messages.control import Bids, Release, Reward
 from wbmind.architecture.module import Module, Weights, handles
 
 TOP_SALIENCE = 0.8
-TIE_BREAK = 1e-3  # the noise that is left once learning stops
 
 
 @dataclass(slots=True)
@@ -30,7 +31,9 @@ class Moment:
 
     time_ms: float
     situation: Array
+    informed: float
     eligibility: dict[str, Array] = field(default_factory=dict)  # by loop
+    bonus: float = 0.0  # what was found out, less the effort spent
     outcome: float | None = None
 
 
@@ -39,13 +42,16 @@ class ActorCritic(Module, ABC):
 
     class Params(module.Params):
         learning_rate: float = Field(0.15, ge=0, description="size of a session's weight change")
-        discount: float = Field(0.99, ge=0, le=1, description="worth of a reward one step later")
+        discount: float = Field(0.92, ge=0, le=1, description="worth of a reward one step later")
         trace_decay: float = Field(0.7, ge=0, le=1, description="eligibility left after a step")
-        effort: float = Field(0.002, ge=0, description="pull of every weight towards zero")
+        effort: float = Field(0.01, ge=0, description="cost of any bid but a loop's first, to rest")
+        curiosity: float = Field(0.3, ge=0, description="dopamine for each thing found out")
+        noise: float = Field(0.3, gt=0, description="in choices outside training, where it is 1")
 
     params: Params
     sends = (Release,)
     learns_in = ("training",)
+    sessions_wanted = 300
     weights_kind = "ActorCritic"
 
     def initial_weights(self) -> Weights:
@@ -66,8 +72,8 @@ class ActorCritic(Module, ABC):
     @handles(Bids)
     def weigh(self, bids: Bids) -> None:
         if self.learning and (not self.moments or self.moments[-1].time_ms != bids.time_ms):
-            self.moments.append(Moment(bids.time_ms, bids.situation))
-        noise = self.rng.gumbel(size=len(bids.names)) * (1.0 if self.learning else TIE_BREAK)
+            self._begin_moment(bids)
+        noise = self.rng.gumbel(size=len(bids.names)) * (1 if self.learning else self.params.noise)
         drive = self._drive(bids) + noise
         stronger_rivals = (drive > drive[:, None]).sum(axis=1)
         self.compete(bids, TOP_SALIENCE * np.exp(drive - drive.max()) / (1 + stronger_rivals))
@@ -81,6 +87,7 @@ class ActorCritic(Module, ABC):
             moment.eligibility[bids.loop] = (
                 bids.features[choice] - odds @ bids.features / odds.sum()
             )
+            moment.bonus -= self.params.effort * (choice > 0)
         name = bids.names[choice]
         self.send(
             Release(bids=bids.id, loop=bids.loop, choice=choice, name=name, pallidum=pallidum),
@@ -101,17 +108,17 @@ class ActorCritic(Module, ABC):
             return
         discount, weights = self.params.discount, self.weights
         changes = {
-            name: -self.params.effort * weights[name]
+            name: np.zeros_like(weights[name])
             for name in ("critic", *(f"actor.{k}" for m in self.moments for k in m.eligibility))
         }
         next_value = credit = 0.0
         for moment in reversed(self.moments):
             value = float(weights["critic"] @ moment.situation)
             if moment.outcome is None:
-                dopamine = discount * next_value - value
+                dopamine = discount * next_value + moment.bonus - value
                 credit = dopamine + discount * self.params.trace_decay * credit
             else:  # an outcome closes its trial, so nothing later is credited to it
-                credit = moment.outcome - value
+                credit = moment.outcome + moment.bonus - value
             changes["critic"] += credit * moment.situation
             for loop, eligibility in moment.eligibility.items():
                 changes[f"actor.{loop}"] += credit * eligibility
@@ -119,6 +126,12 @@ class ActorCritic(Module, ABC):
         rate = self.params.learning_rate
         for name, change in changes.items():
             adam_step(weights, name, change, rate / 5 if name == "critic" else rate)
+
+    def _begin_moment(self, bids: Bids) -> None:
+        if self.moments and bids.time_ms - self.moments[-1].time_ms < 1.5 * self.body.step_ms:
+            last = self.moments[-1]
+            last.bonus += self.params.curiosity * (bids.informed - last.informed)
+        self.moments.append(Moment(bids.time_ms, bids.situation, bids.informed))
 
     def _drive(self, bids: Bids) -> Array:
         drive: Array = bids.features @ self.weights[f"actor.{bids.loop}"]

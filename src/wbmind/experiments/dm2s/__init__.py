@@ -1,0 +1,1 @@
+"""The hackathon: a brain in a body, through three phases, to a score."""

@@ -1,0 +1,72 @@
+"""From the flags of a hackathon command to a pupil. All input is checked here, before any work."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from wbmind.architecture.checkpoint import Checkpoint
+from wbmind.architecture.config import BrainConfig
+from wbmind.architecture.errors import InputError
+from wbmind.experiments.assembly import configure
+from wbmind.experiments.dm2s.phases import Pupil
+from wbmind.experiments.dm2s.world import World, split_sets
+
+LAYOUT_SLOTS = ("periphery", "saccades")  # whose weights hold for one screen layout only
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Request:
+    """The brain and environment flags. Those that are not given default to the checkpoint's."""
+
+    checkpoint: Path | None = None
+    brain: str | None = None
+    swaps: Sequence[str] | None = None
+    lesions: Sequence[str] | None = None
+    sets: Sequence[str] | None = None
+    env: str | None = None
+    sprites: Path | None = None
+    reward: bool = True
+    seed: int = 0
+
+    def pupil(self) -> Pupil:
+        brain_sets, env_sets = split_sets(self.sets)
+        if self.checkpoint is None:
+            config = configure(self.brain, self.swaps, self.lesions, brain_sets)
+            world = World().changed(self.env, self.sprites, env_sets, reward=self.reward)
+            return Pupil(config, world, self.seed)
+        start = Checkpoint.load(self.checkpoint)
+        config = brain_for(start, self.checkpoint, self.brain, self.swaps, self.lesions, brain_sets)
+        earlier = World.recorded(start.header.environment, self.checkpoint)
+        if earlier.is_users and self.env is None:
+            raise _names_code(self.checkpoint, f"--env {earlier.profile}")
+        world = earlier.changed(self.env, self.sprites, env_sets, reward=self.reward)
+        if world.layout() == earlier.layout() and world.body().shape == start.header.body.shape:
+            return Pupil(config, world, self.seed, start)
+        kept = {slot: state for slot, state in start.learned.items() if slot not in LAYOUT_SLOTS}
+        pupil = Pupil(config, world, self.seed, Checkpoint(start.header, kept))
+        pupil.relearns = [slot for slot in LAYOUT_SLOTS if slot in pupil.brain.untrained]
+        return pupil
+
+
+def brain_for(
+    checkpoint: Checkpoint,
+    path: Path,
+    brain: str | None,
+    swaps: Sequence[str] | None,
+    lesions: Sequence[str] | None,
+    sets: Sequence[str] | None,
+) -> BrainConfig:
+    """The checkpoint's brain after the flags. It may name a user's file only if they do too."""
+    if brain is None:
+        swapped = {swap.partition("=")[0] for swap in swaps or ()}
+        for slot, table in checkpoint.header.brain.slots.items():
+            if ":" in table.module and slot not in swapped:
+                raise _names_code(path, f"--swap {slot}={table.module}")
+    return configure(brain or checkpoint.header.brain, swaps, lesions, sets)
+
+
+def _names_code(path: Path, flag: str) -> InputError:
+    return InputError(
+        f"{path}: was made with code from a file, and loading a checkpoint runs no code. "
+        f"If you trust that file, pass {flag}."
+    )

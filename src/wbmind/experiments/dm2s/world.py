@@ -1,0 +1,133 @@
+"""The environment that the flags ask for, in a form that a checkpoint or trace can record."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, cast
+
+import gymnasium
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from wbmind.architecture.config import parse_setting
+from wbmind.architecture.errors import InputError, invalid, unknown
+from wbmind.architecture.module import Body
+from wbmind.architecture.user_code import load_object
+from wbmind.environment.dm2s import GAMES, ChallengeSettings, make_env, read_config, supported_games
+
+Env = gymnasium.Env[Any, Any]
+PROFILES = ("challenge", "official")
+# What a user's own environment is taken to be like, where it has no attribute that says otherwise.
+OFFICIAL = {"buttons": 2, "screen_px": 800, "fovea_px": 200, "step_ms": 1000 / 3, "play_trials": 6}
+
+
+class World(BaseModel):
+    """A profile or a user's `FILE.py:make_env`, with its figures and settings."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    profile: str = "challenge"
+    config: dict[str, Any] | None = None  # the content of a hackathon config
+    sprites: str | None = None
+    settings: dict[str, Any] = {}
+    reward: bool = True
+
+    @classmethod
+    def recorded(cls, fields: object, source: Path) -> "World":
+        try:
+            return cls.model_validate(fields)
+        except ValidationError as error:
+            raise invalid(error, f"{source}, environment", cls.model_fields) from None
+
+    def changed(
+        self,
+        env: str | None = None,
+        sprites: Path | None = None,
+        sets: Sequence[str] = (),
+        *,
+        reward: bool = True,
+    ) -> "World":
+        """This world after `--env`, `--sprites`, each `--set env.KEY=VALUE` and `--no-reward`."""
+        fields = self.model_dump() | {"reward": reward}
+        if env is not None:
+            fields |= _profile(env)
+            if fields["profile"] != self.profile:
+                fields["settings"] = {}
+        if sprites is not None:
+            fields["sprites"] = str(sprites.resolve())
+        for _, key, value in map(parse_setting, sets):
+            fields["settings"][key] = value
+        world = World.model_validate(fields)
+        if world.is_users and (sets or sprites):
+            raise InputError(f"--env {env}: takes no --sprites and no --set env.KEY=VALUE.")
+        world.make(world.games[0]).close()
+        return world
+
+    @property
+    def is_users(self) -> bool:
+        return self.profile not in PROFILES
+
+    @property
+    def games(self) -> tuple[str, ...]:
+        """The games that can be played and scored."""
+        return GAMES if self.config is None else supported_games(self.config | self.settings)
+
+    def make(self, game: str) -> Env:
+        if self.is_users:
+            return _users_env(self.profile, game)
+        settings = dict(self.settings)
+        if self.profile == "challenge" and not self.reward:
+            settings["feedback"] = False
+        return make_env(self.profile, game, self.sprites, "rgb_array", self.config, **settings)
+
+    def body(self) -> Body:
+        env = self.make(self.games[0])
+        env.close()
+        spaces = getattr(env.observation_space, "spaces", {})
+        if not {"fovea", "peripheral", "gaze"} <= set(spaces):
+            raise InputError(
+                'The environment gives no "fovea", "peripheral" and "gaze", which the brain needs. '
+                'In a hackathon config, set "enable_active_vision" to 1; `wbmind play` does without.'
+            )
+        return Body(
+            actions=int(cast("gymnasium.spaces.Discrete[Any]", env.action_space).n),
+            fovea_cells=spaces["fovea"].shape[-1],
+            peripheral_cells=spaces["peripheral"].shape[-1],
+            **{name: trait(env, name) for name in ("buttons", "screen_px", "fovea_px", "step_ms")},
+        )
+
+    def layout(self) -> tuple[object, ...]:
+        """Worlds that agree in this put their figures and buttons in the same places."""
+        if self.profile != "challenge":
+            return ("official",)
+        settings = ChallengeSettings.model_validate(self.settings)
+        return settings.candidates, settings.no_match
+
+
+def trait(env: Env, name: str) -> Any:
+    return getattr(env.unwrapped, name, OFFICIAL[name])
+
+
+def split_sets(sets: Sequence[str] | None) -> tuple[list[str], list[str]]:
+    """The `--set` flags that are for the brain, and those that are for the environment."""
+    for_env = [text for text in sets or () if text.lstrip().startswith("env.")]
+    return [text for text in sets or () if text not in for_env], for_env
+
+
+def _profile(env: str) -> dict[str, Any]:
+    if env.lower().endswith(".json"):
+        return {"profile": "official", "config": read_config(Path(env))}
+    if ".py" in env:
+        load_object(env)
+        file, _, name = env.rpartition(":")
+        return {"profile": f"{Path(file).resolve()}:{name}", "config": None, "sprites": None}
+    if env not in PROFILES:
+        raise unknown("environment", env, (*PROFILES, "FILE.json", "FILE.py:make_env"), "--env")
+    return {"profile": env, "config": None}
+
+
+def _users_env(reference: str, game: str) -> Env:
+    env = cast(Callable[[str], object], load_object(reference))(game)
+    if not isinstance(env, gymnasium.Env):
+        raise InputError(
+            f"{reference}: returned {type(env).__name__}, not a Gymnasium environment."
+        )
+    return env

@@ -1,0 +1,74 @@
+"""The motor map of the superior colliculus: which command takes the eye where."""
+
+import numpy as np
+
+from wbmind.architecture.messages.control import Action
+from wbmind.architecture.messages.vision import Aspect, Frame, Layout, Point, Saccade
+from wbmind.architecture.module import Module, Weights, handles
+
+
+class Eye(Module):
+    """Learns its motor map from landing error. A subclass decides where to look."""
+
+    sends = (Saccade,)
+    learns_in = ("pretraining",)
+    weights_kind = "Eye"
+
+    def initial_weights(self) -> Weights:
+        commands = self.body.actions - self.body.buttons - 1
+        return {
+            "landing_px": self.rng.uniform(0, self.body.screen_px, (commands, 2)),
+            "tries": np.zeros(commands),
+        }
+
+    def reset(self) -> None:
+        self.gaze_px: Point = (0.0, 0.0)
+        self._command: int | None = None
+
+    @handles(Action)
+    def feel(self, action: Action) -> None:
+        command = action.action - self.body.buttons - 1
+        self._command = command if command >= 0 else None
+
+    @handles(Frame)
+    def land(self, frame: Frame) -> None:
+        self.gaze_px = frame.gaze_px
+        if self.learning and self._command is not None:
+            landing, tries = self.weights["landing_px"], self.weights["tries"]
+            tries[self._command] += 1
+            landing[self._command] += (frame.gaze_px - landing[self._command]) / tries[
+                self._command
+            ]
+
+    def babble(self) -> bool:
+        """While learning, try a command that has never been tried. False if there is none."""
+        if not self.learning or self.weights["tries"].all():
+            return False
+        command = int(self.rng.choice(np.flatnonzero(self.weights["tries"] == 0)))
+        x, y = self.weights["landing_px"][command].tolist()
+        self.send(Saccade(action=command + self.body.buttons + 1, aim_px=(x, y)))
+        return True
+
+    def look(self, aim_px: Point) -> None:
+        """Move the eye to a point that is no known place, unless it is there already."""
+        command = self._nearest(aim_px)
+        if tuple(self.weights["landing_px"][command]) != self.gaze_px:
+            self.send(Saccade(action=command + self.body.buttons + 1, aim_px=aim_px))
+
+    def look_at(self, layout: Layout, place: int, aspect: Aspect, side: int = 0) -> None:
+        """Move the eye to the figure at a place, or to one side of its rim."""
+        target = layout.places[place]
+        aim_px = target.centre_px if aspect == "figure" else target.rim[side].at_px
+        saccade = Saccade(
+            action=self._nearest(aim_px) + self.body.buttons + 1,
+            aim_px=aim_px,
+            place=place,
+            aspect=aspect,
+            centre_px=target.centre_px,
+            last_try=aspect == "rim" and side == len(target.rim) - 1,
+        )
+        self.send(saccade, layout.id)
+
+    def _nearest(self, aim_px: Point) -> int:
+        error = self.weights["landing_px"] - aim_px
+        return int(np.einsum("ij,ij->i", error, error).argmin())
