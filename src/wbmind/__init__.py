@@ -36,6 +36,7 @@ _PUBLIC = {
     ),
     "architecture.module": ("Module", "Params", "handles"),
     "experiments.dm2s.agent": ("Agent",),
+    "experiments.human.subject": ("Subject",),
 }
 _HOMES = {name: home for home, names in _PUBLIC.items() for name in names}
 __all__ = sorted(_HOMES)

@@ -38,7 +38,7 @@ class Subject:
         *,
         swap: Sequence[str] = (),
         lesion: Sequence[str] = (),
-        set: Sequence[str] = (),  # noqa: A002
+        set: Sequence[str] = (),
         seed: int | tuple[int, ...] = 0,
     ) -> None:
         config = configure(brain, swap, lesion, set)

@@ -1,0 +1,65 @@
+"""`wbmind compare`: the model beside human data."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from wbmind.cli import options
+
+Data = Annotated[
+    list[Path] | None,
+    Option("--data", metavar="FILE.csv", help="Your own summary of people, to compare with too."),
+]
+Only = Annotated[
+    list[str] | None,
+    Option("--only", metavar="change|delay|report", help="Run only this published part."),
+]
+Trials = Annotated[
+    int | None,
+    Option(
+        "--trials",
+        min=2,
+        max=100_000,
+        help="Trials in each condition. [default: 1000, or what the memory asks for]",
+    ),
+]
+Fit = Annotated[bool, Option("--fit", help="First fit the memory to change detection by set size.")]
+Evaluations = Annotated[
+    int, Option("--evaluations", min=4, max=1000, help="Parameter settings that --fit tries.")
+]
+
+
+def compare(
+    brain: options.Brain = None,
+    swap: options.Swap = None,
+    lesion: options.Lesion = None,
+    sets: options.Set = None,
+    data: Data = None,
+    only: Only = None,
+    trials: Trials = None,
+    fit: Fit = False,
+    evaluations: Evaluations = 24,
+    seed: options.Seed = 0,
+    workers: options.Workers = 1,
+    out: options.Out = None,
+    overwrite: options.Overwrite = False,
+    as_json: options.Json = False,
+) -> None:
+    """Set a brain's memory beside people, in change detection and colour report."""
+    from wbmind.experiments.assembly import configure
+    from wbmind.experiments.human import command
+
+    command.compare(
+        configure(brain, swap, lesion, sets),
+        data=data or (),
+        only=only or (),
+        trials=trials,
+        fit=fit,
+        evaluations=evaluations,
+        seed=seed,
+        workers=workers,
+        out=out,
+        overwrite=overwrite,
+        as_json=as_json,
+    )

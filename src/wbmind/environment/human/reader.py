@@ -1,0 +1,136 @@
+"""Reads a summary CSV: one row to a condition, with a mean and a standard error to a measure."""
+
+import csv
+import io
+from collections.abc import Iterator
+from pathlib import Path
+
+from scipy import special
+
+from wbmind.architecture.errors import InputError
+from wbmind.architecture.files import read_text
+from wbmind.environment.human.study import (
+    ARRAY_MS,
+    DELAY_MS,
+    MEASURES,
+    Condition,
+    Estimate,
+    Paradigm,
+    Study,
+    Summary,
+)
+
+MAX_MB = 1
+MAX_CONDITIONS = 200
+MISSING = ("", "na", "nan")  # as spreadsheets, R and pandas write it
+_BOUNDS = {
+    "set_size": (1, 64),
+    "delay_ms": (0, 120_000),
+    "array_ms": (0, 120_000),
+    "n_participants": (1, 10**9),
+    "accuracy": (0, 1),
+    "cowan_k": (-64, 64),
+    "hit_rate": (0, 1),
+    "false_alarm_rate": (0, 1),
+    "abs_error_deg": (0, 180),
+    "circular_sd_deg": (0, 720),
+    "share_over_90_deg": (0, 1),
+}
+
+
+def read_study(path: Path) -> Study:
+    """The study in a file. Its columns tell which paradigm it is; unknown ones are ignored."""
+    lines = _lines(path)
+    _, header = next(lines, (0, []))
+    columns = [name.lower().removesuffix("_mean") for name in header]
+    paradigm = _paradigm(columns, path)
+    summary: Summary = {}
+    for number, cells in lines:
+        where = f"{path}, line {number}"
+        if len(cells) != len(columns):
+            raise InputError(f"{where}: has {len(cells)} cells, but the header has {len(columns)}.")
+        row = _Row(dict(zip(columns, cells, strict=True)), where)
+        condition = row.condition(paradigm)
+        if condition in summary:
+            raise InputError(
+                f"{where}: repeats an earlier row's set size and timings. "
+                "Give one row to a condition, averaged over participants."
+            )
+        if len(summary) == MAX_CONDITIONS:
+            raise InputError(f"{where}: is past the limit of {MAX_CONDITIONS} conditions.")
+        summary[condition] = row.estimates(paradigm)
+    if not summary:
+        raise InputError(f"{path}: has a header but no rows.")
+    return Study(path.stem, f"From {path.name}.", dict(sorted(summary.items())))
+
+
+def _lines(path: Path) -> Iterator[tuple[int, list[str]]]:
+    rows = csv.reader(io.StringIO(read_text(path, limit_mb=MAX_MB)), skipinitialspace=True)
+    try:
+        for row in rows:
+            if any(cells := [cell.strip() for cell in row]):
+                yield rows.line_num, cells
+    except csv.Error as error:
+        raise InputError(f"{path}, line {rows.line_num}: is not valid CSV: {error}.") from None
+
+
+def _paradigm(columns: list[str], path: Path) -> Paradigm:
+    if not columns:
+        raise InputError(f"{path}: is empty.")
+    if len(columns) == 1 and any(mark in columns[0] for mark in ";\t|"):
+        raise InputError(
+            f"{path}: its columns are not separated by commas. "
+            "Save it with commas between cells, and points in decimals."
+        )
+    if "set_size" not in columns:
+        raise InputError(f'{path}: its first row must be a header with a "set_size" column.')
+    for name in columns:
+        if name.removesuffix("_se") in _BOUNDS and columns.count(name) > 1:
+            raise InputError(f'{path}: has two columns for "{name}". Keep one.')
+    found = [paradigm for paradigm, measures in MEASURES.items() if measures[0] in columns]
+    if len(found) != 1:
+        raise InputError(
+            f'{path}: needs one of the columns "accuracy_mean" (change detection) and '
+            f'"abs_error_deg_mean" (colour report), but has {"both" if found else "neither"}.'
+        )
+    return found[0]
+
+
+class _Row:
+    def __init__(self, cells: dict[str, str], where: str) -> None:
+        self._cells = {name: text for name, text in cells.items() if text.lower() not in MISSING}
+        self._where = where
+
+    def condition(self, paradigm: Paradigm) -> Condition:
+        size = self._number("set_size")
+        if not size.is_integer():
+            raise InputError(f"{self._where}, set_size: got {size}, but it must be a whole number.")
+        timings = self._number("delay_ms", DELAY_MS), self._number("array_ms", ARRAY_MS)
+        return Condition(paradigm, int(size), *timings)
+
+    def estimates(self, paradigm: Paradigm) -> dict[str, Estimate]:
+        main, *others = MEASURES[paradigm]
+        people = self._number("n_participants", 1)
+        quantile = special.stdtrit(people - 1, 0.975) if people >= 2 else special.ndtri(0.975)
+        estimates = {}
+        for name in (main, *(name for name in others if name in self._cells)):
+            mean, half = self._number(name), float(quantile) * self._number(f"{name}_se", 0)
+            estimates[name] = Estimate(mean, mean - half, mean + half)
+        return estimates
+
+    def _number(self, column: str, default: float | None = None) -> float:
+        if column not in self._cells:
+            if default is None:
+                raise InputError(f"{self._where}, {column}: has no value.")
+            return default
+        low, high = _BOUNDS.get(column) or (0, _BOUNDS[column.removesuffix("_se")][1])
+        text = self._cells[column]
+        try:
+            if low <= (number := float(text)) <= high:
+                return number
+        except ValueError:
+            pass
+        raise InputError(
+            f"{self._where}, {column}: got {text!r:.40}, "
+            f"but it must be a number from {low} to {high}, with a point for decimals."
+        )

@@ -1,0 +1,108 @@
+"""A model's trials beside the human studies of the same conditions."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from wbmind.architecture.config import BrainConfig, brain_names, load_brain
+from wbmind.environment.human.study import MEASURES, Condition, Paradigm, Study, Summary
+from wbmind.experiments.human.measures import agreement, main_means, summarise
+from wbmind.experiments.human.paradigms import CHANGE_DEG, Trial
+
+SET_SIZES = range(1, 9)
+
+
+def part_of(study: Study) -> str:
+    """The name by which `--only` picks a study."""
+    return "delay" if study.varies == "delay_ms" else study.paradigm
+
+
+def conditions_for(study: Study, *, widen: bool) -> list[Condition]:
+    """A study's conditions. Widened, one that varies set size is run at all of 1 to 8."""
+    if widen and study.varies == "set_size":
+        return [next(iter(study.summary))._replace(set_size=size) for size in SET_SIZES]
+    return list(study.summary)
+
+
+def has_shipped_fit(config: BrainConfig) -> bool:
+    """Whether the memory is that of a human brain, which was fitted to the first study."""
+    fits = [load_brain(name).slots["memory"] for name in brain_names() if name.startswith("human")]
+    return config.slots["memory"] in fits and "memory" not in config.lesions
+
+
+@dataclass(frozen=True)
+class Comparison:
+    config: BrainConfig
+    studies: Sequence[tuple[Study, list[Condition]]]  # each with the conditions that the model did
+    trials: Sequence[Trial]
+    fitted_on: Study | None
+    fitted: dict[str, float] | None  # what this run's fit found, if it made one
+
+    @cached_property
+    def model(self) -> Summary:
+        return summarise(self.trials)
+
+    def role(self, study: Study) -> str:
+        if self.fitted_on is None:
+            return "not fitted"
+        return "fitted" if study is self.fitted_on else "prediction"
+
+    def results(self) -> dict[str, Any]:
+        """The figures, as `--json` prints them."""
+        return {
+            "change_detection": self._curve("change", "set_size"),
+            "report_error": self._curve("report", "set_size"),
+            "accuracy_by_delay_ms": self._curve("change", "delay_ms"),
+            "fit": self.fitted,
+            "studies": [
+                {
+                    "name": study.name,
+                    "paradigm": study.paradigm,
+                    "measure": MEASURES[study.paradigm][0],
+                    "role": self.role(study),
+                    **agreement(study, self.model),
+                    "credit": study.credit,
+                    "conditions": [self._both(study, condition) for condition in conditions],
+                }
+                for study, conditions in self.studies
+            ],
+        }
+
+    def trial_rows(self) -> Iterator[dict[str, object]]:
+        """A row for each trial, with the column names that mixture-model packages use."""
+        most = max(len(trial.non_targets) for trial in self.trials)
+        for number, trial in enumerate(self.trials, start=1):
+            others = [round(colour, 2) for colour in trial.non_targets]
+            others_or_none = others + [None] * (most - len(others))
+            row: dict[str, object] = {
+                "id": self.config.source,
+                "trial": number,
+                **trial.condition._asdict(),
+                "target": round(trial.target, 2),
+                "response": round(trial.response, 2),
+                **{f"non_target_{n}": colour for n, colour in enumerate(others_or_none, start=1)},
+                "held": int(trial.held),
+                **dict.fromkeys(("error", "probe", "changed", "correct")),
+            }
+            if trial.changed is None:
+                row["error"] = round(trial.error_deg, 2)
+            else:
+                row["probe"] = round((trial.target + trial.changed * CHANGE_DEG) % 360, 2)
+                row["changed"] = int(trial.changed)
+                row["correct"] = int(trial.response == trial.changed)
+            yield row
+
+    def _curve(self, paradigm: Paradigm, factor: str) -> dict[str, float]:
+        for study, conditions in self.studies:
+            if (study.paradigm, study.varies) == (paradigm, factor):
+                levels = [f"{getattr(condition, factor):g}" for condition in conditions]
+                return dict(zip(levels, main_means(self.model, conditions), strict=True))
+        return {}
+
+    def _both(self, study: Study, condition: Condition) -> dict[str, Any]:
+        sides = {"model": self.model[condition], "people": study.summary.get(condition, {})}
+        return condition._asdict() | {
+            side: {name: estimate._asdict() for name, estimate in measures.items()}
+            for side, measures in sides.items()
+        }
