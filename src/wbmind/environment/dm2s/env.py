@@ -14,6 +14,7 @@ from wbmind.environment.dm2s.eyes import MovingEye, Observation
 from wbmind.environment.dm2s.games import is_delayed
 from wbmind.environment.dm2s.given import games_that_fit, read_trials
 from wbmind.environment.dm2s.profile import Profile, View
+from wbmind.environment.dm2s.scene import Scene
 from wbmind.environment.dm2s.trials import Session, Trial, TrialOutcome
 
 METADATA = {"render_modes": ["rgb_array"], "render_fps": 3}
@@ -40,6 +41,11 @@ class DM2SEnv(gymnasium.Env[Observation, SupportsIndex]):
         self.action_space = gymnasium.spaces.Discrete(1 + self.buttons + len(self._eye.gaze_points))
         self._seeded = False
         self._view: View | None = None
+
+    @property
+    def scene(self) -> Scene:
+        """What `render` paints. It is hashable, and equal scenes give equal pixels."""
+        return self._screen
 
     def gaze_action(self, x: float, y: float) -> int:
         """The action that brings the gaze nearest to a point; 0 if there is no gaze to move."""

@@ -57,6 +57,7 @@ class Session:
     step_ms: float
     responses: list[Response] = field(default_factory=list)
     outcomes: list[TrialOutcome] = field(default_factory=list)  # demonstrations too
+    trial_starts: list[int] = field(default_factory=list)  # the first step of each of those
     actions: list[int] = field(default_factory=list)
     gazes: list[Point] = field(default_factory=list)  # of each observation that was acted on
     landing_errors_px: list[float] = field(default_factory=list)
@@ -68,6 +69,7 @@ class Session:
         return asdict(self.job) | {
             "env_seed": self.job.env_seed,
             "step_ms": self.step_ms,
+            "trial_starts": self.trial_starts,
             "trials": [asdict(outcome) for outcome in self.outcomes],
         }
 
@@ -99,6 +101,8 @@ def play_steps(
     reward, is_over = 0.0, False
     while not is_over:
         yield info
+        if info.get("trial") == len(session.trial_starts):
+            session.trial_starts.append(len(session.actions))
         gaze = tuple(np.asarray(observation["gaze"]).tolist())
         if isinstance(body.command, Saccade):
             session.landing_errors_px.append(math.dist(body.command.aim_px, gaze))
