@@ -21,6 +21,7 @@ BUILT_IN = {
     "memory": {
         "exact": "exact:ExactMemory",
         "rate": "rate:RateMemory",
+        "synaptic": "synaptic:SynapticMemory",
         "spiking": "spiking.memory:SpikingMemory",
     },
     "rules": {
