@@ -7,7 +7,7 @@ import traceback
 import typer
 
 from wbmind.architecture.errors import InputError, ModuleError, WbmindError
-from wbmind.cli import compare, hackathon
+from wbmind.cli import arc, compare, hackathon
 
 app = typer.Typer(
     help="A brain-inspired, modular cognitive architecture.",
@@ -17,6 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(hackathon.app)
+app.add_typer(arc.app, name="arc")
 app.command()(compare.compare)
 
 

@@ -31,7 +31,9 @@ BUILT_IN = {
         "rate": "rate:RateSelection",
         "spiking": "spiking.selection:SpikingSelection",
     },
-    "synthesis": {},
+    "synthesis": {
+        "repair": "repair:RepairSynthesis",
+    },
 }
 
 

@@ -1,0 +1,116 @@
+"""Reading ARC tasks: one to a file, a folder of such files, or ARC Prize's bundles."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StrictInt,
+    TypeAdapter,
+    ValidationError,
+)
+
+from wbmind.architecture.errors import InputError, invalid
+from wbmind.architecture.files import read_json, reading
+from wbmind.architecture.messages.synthesis import Grid
+
+MAX_SIDE = 100  # ARC's own grids stop at 30
+MAX_PAIRS = 100
+MAX_FILE_MB = 64
+_BUNDLED_ID = re.compile(r"\w[\w.-]{0,59}")  # it becomes the name of a file
+
+
+def _rectangle(grid: Grid) -> Grid:
+    if not (grid and grid[0]):
+        raise ValueError("a grid needs at least one cell")
+    if len(set(map(len, grid))) > 1:
+        raise ValueError("the rows of a grid must be equally long")
+    return grid
+
+
+Colour = Annotated[StrictInt, Field(ge=0, le=9)]
+_Row = Annotated[tuple[Colour, ...], Field(max_length=MAX_SIDE, fail_fast=True)]
+CheckedGrid = Annotated[
+    tuple[_Row, ...], Field(max_length=MAX_SIDE, fail_fast=True), AfterValidator(_rectangle)
+]
+
+
+class TrainingPair(BaseModel):
+    input: CheckedGrid
+    output: CheckedGrid
+
+
+class HeldOutPair(BaseModel):
+    model_config = ConfigDict(extra="forbid")  # a misspelt "output" must not pass for none
+
+    input: CheckedGrid
+    output: CheckedGrid | None = None
+
+
+class Task(BaseModel):
+    """A task as its file has it. The test outputs are optional."""
+
+    train: list[TrainingPair] = Field(min_length=1, max_length=MAX_PAIRS, fail_fast=True)
+    test: list[HeldOutPair] = Field(min_length=1, max_length=MAX_PAIRS, fail_fast=True)
+
+
+def read_tasks(path: Path, solutions: Path | None = None) -> dict[str, Task]:
+    """The tasks at `path` by id. `solutions` is ARC Prize's file of test outputs."""
+    files = [path]
+    if path.is_dir():
+        with reading(path):
+            visible = sorted(file for file in path.iterdir() if not file.name.startswith("."))
+        files = [file for file in visible if file.suffix.lower() == ".json"]
+        if not files:
+            raise InputError(f"{path}: holds no .json files. Give a task, or a folder of tasks.")
+    tasks: dict[str, Task] = {}
+    for file in files:
+        for name, task in _read_file(file).items():
+            if tasks.setdefault(name, task) is not task:
+                raise InputError(f'{file}: an earlier file also has a task "{name}".')
+    if solutions is not None:
+        _add_solutions(tasks, solutions)
+    return tasks
+
+
+def _read_file(path: Path) -> dict[str, Task]:
+    content = read_json(path, limit_mb=MAX_FILE_MB)
+    if not (content and isinstance(content, dict)):
+        raise InputError(f'{path}: is not an ARC task, which is {{"train": [...], "test": [...]}}.')
+    if "train" in content or not all(isinstance(task, dict) for task in content.values()):
+        return {path.stem: _checked(content, str(path))}
+    for name in content:
+        if not _BUNDLED_ID.fullmatch(name):
+            raise InputError(
+                f"{path}: {name!r:.80} cannot be a task's id. "
+                "Use up to 60 letters, digits, dots and dashes."
+            )
+    return {name: _checked(task, f"{path}, task {name}") for name, task in content.items()}
+
+
+def _checked(content: Any, where: str) -> Task:
+    try:
+        return Task.model_validate(content)
+    except ValidationError as error:
+        raise invalid(error, where, HeldOutPair.model_fields) from None
+
+
+def _add_solutions(tasks: dict[str, Task], path: Path) -> None:
+    try:
+        solutions = TypeAdapter(dict[str, list[CheckedGrid]]).validate_python(
+            read_json(path, limit_mb=MAX_FILE_MB)
+        )
+    except ValidationError as error:
+        raise invalid(error, str(path)) from None
+    for name, task in tasks.items():
+        grids = solutions.get(name, [])
+        if len(grids) != len(task.test):
+            raise InputError(
+                f"{path}, task {name}: has {len(grids)} grids for {len(task.test)} test inputs."
+            )
+        for pair, grid in zip(task.test, grids, strict=True):
+            pair.output = grid
