@@ -113,10 +113,10 @@ class Network:
         _connect(axon, np.arange(len(pool_of)), pool_of)
         _connect(link, np.arange(links) % pools, np.arange(links) % pools)  # until circuits load
 
-        network = brian2.Network(cell, pool, axon, link)
-        network.before_run({})
-        self._network = network  # Brian2's code refers to its groups only weakly
-        self._code = [code.run for part in network.sorted_objects for code in part.code_objects]
+        self._network = brian2.Network(cell, pool, axon, link)
+        self._network.run(0 * ms, namespace={})
+        parts = self._network.sorted_objects
+        self._code = [code.run for part in parts for code in part.code_objects]
         self._spike_space = cell.variables["_spikespace"].get_value()
         groups = {"cell": cell, "pool": pool, "link": link}
         self.arrays: dict[str, Array] = {
