@@ -34,6 +34,7 @@ _PUBLIC = {
         "Saccade",
         "Spot",
     ),
+    "experiments.traces.trace": ("Trace",),
     "architecture.module": ("Module", "Params", "handles"),
     "experiments.dm2s.agent": ("Agent",),
     "experiments.human.subject": ("Subject",),

@@ -85,6 +85,10 @@ class Brain:
         self, seed: tuple[int, ...], phase: Phase = "evaluation", tap: Tap | None = None
     ) -> Bus:
         """A new session. The task's own end of the bus is `bus.modules["body"]`."""
+        return Bus(self.modules(seed, phase), self.wiring, tap)
+
+    def modules(self, seed: tuple[int, ...], phase: Phase = "evaluation") -> dict[str, Module]:
+        """New instances of the modules that are not lesioned."""
         modules = {}
         learners = self.learners(phase)
         for name, cls in self.classes.items():
@@ -95,7 +99,7 @@ class Brain:
                 weights = self.learned[name].weights
                 module.weights = weights if name in learners else _read_only(weights)
                 modules[name] = module
-        return Bus(modules, self.wiring, tap)
+        return modules
 
 
 def checked_params(cls: type[Module], given: Mapping[str, object], where: str) -> Params:

@@ -7,7 +7,7 @@ import traceback
 import typer
 
 from wbmind.architecture.errors import InputError, ModuleError, WbmindError
-from wbmind.cli import arc, compare, hackathon
+from wbmind.cli import arc, compare, hackathon, live, trace
 
 app = typer.Typer(
     help="A brain-inspired, modular cognitive architecture.",
@@ -19,6 +19,8 @@ app = typer.Typer(
 app.add_typer(hackathon.app)
 app.add_typer(arc.app, name="arc")
 app.command()(compare.compare)
+app.add_typer(live.app)
+app.add_typer(trace.app, name="trace")
 
 
 def main() -> None:

@@ -21,7 +21,15 @@ from wbmind.architecture.trace import layout
 
 CHUNK_LIMIT_MB = 256
 SESSION_LIMIT_MB = 1024
-_DAMAGE = (McapError, ValueError, KeyError, TypeError, OverflowError, struct.error)
+_DAMAGE = (
+    McapError,
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    OverflowError,
+    struct.error,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +94,7 @@ class TraceFile:
     def headings(self, first: int = 0, last: int | None = None) -> Iterator[Heading]:
         """The headings of the sessions from `first` to `last`, without reading their messages."""
         for message in self._between(first, self.sessions if last is None else last, True):
-            with self._decoding():
+            with self.decoding():
                 fields = orjson.loads(message.data)
                 about = dict(fields["about"])
                 heading = Heading(int(fields["session"]), int(fields["messages"]), about)
@@ -102,13 +110,13 @@ class TraceFile:
                     f"{SESSION_LIMIT_MB} MB."
                 )
             events.append(message)
-        with self._decoding():
+        with self.decoding():
             names = {n: self._schemas[c.schema_id].name for n, c in self._channels.items()}
             return [Event.parse(names[message.channel_id], message.data) for message in events]
 
     def schemas(self) -> Mapping[str, dict[str, Any]]:
         """The JSON Schema of each type of message, by name."""
-        with self._decoding():
+        with self.decoding():
             used = (c for c in self._channels.values() if c.id != layout.SESSION_CHANNEL)
             schemas = (self._schemas[channel.schema_id] for channel in used)
             return {schema.name: dict(orjson.loads(schema.data)) for schema in schemas}
@@ -193,11 +201,12 @@ class TraceFile:
 
     @contextmanager
     def _opened(self) -> Iterator[IO[bytes]]:
-        with reading(self.path), self._decoding(), self.path.open("rb") as file:
+        with reading(self.path), self.decoding(), self.path.open("rb") as file:
             yield file
 
     @contextmanager
-    def _decoding(self) -> Iterator[None]:
+    def decoding(self) -> Iterator[None]:
+        """Blame the file for whatever does not have the shape that the format gives it."""
         try:
             yield
         except InputError:

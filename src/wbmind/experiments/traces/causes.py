@@ -1,0 +1,89 @@
+"""From a message back through its causes, keeping the few that tell the story."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from wbmind.architecture.trace.reader import Event
+from wbmind.experiments.traces.wording import describe
+
+Events = Mapping[int, Event]
+# What lies behind these is another story: an earlier trial, or why the eye went where it did.
+ROOTS = frozenset({"Glimpse", "Layout", "Posterior", "Query", "Action", "Heard", "StoryOver"})
+MACHINERY = frozenset({"Fired", "Query", "Bids", "Layout", "Frame", "Clear", "Spikes", "Action"})
+REQUESTS = frozenset({"Reread", "Attend", "Code"})  # the reply says as much
+LAST_ONLY = ("Recall", "Release")  # every step has these; the last step's are the decision
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """One line of an account."""
+
+    id: int
+    time_ms: float
+    sender: str
+    type: str
+    text: str
+
+
+def ancestors(events: Events, target: Event, roots: frozenset[str] = frozenset()) -> list[Event]:
+    """`target` and all that led to it, oldest first. The causes of `roots` are not followed."""
+    found, frontier = {target.id}, [target]
+    while frontier:
+        event = frontier.pop()
+        if event is target or event.type not in roots:
+            fresh = {cause for cause in event.causes if cause in events} - found
+            found |= fresh
+            frontier += (events[cause] for cause in fresh)
+    return [events[number] for number in sorted(found)]
+
+
+def story(events: Events, target: Event) -> list[Event]:
+    """What was perceived, stored, believed, recalled and chosen on the way to `target`."""
+    behind = ancestors(events, target, ROOTS)
+    last = {event.type: event for event in behind}
+    return [
+        event
+        for event in behind
+        if event is target
+        or (
+            event is last[event.type]
+            if event.type in LAST_ONLY
+            else event.type not in MACHINERY | REQUESTS
+        )
+    ]
+
+
+def links(events: Events, chain: Sequence[Event]) -> list[Link]:
+    return [Link(e.id, e.time_ms, e.sender, e.type, describe(e) + _aside(events, e)) for e in chain]
+
+
+def condensed(chain: Sequence[Link]) -> list[Link]:
+    """The stores of one step share a line, and a node that is read again gets none."""
+    kept: list[Link] = []
+    node = ""
+    for link in chain:
+        if (
+            link.type == "Store"
+            and kept
+            and (kept[-1].type, kept[-1].time_ms) == ("Store", link.time_ms)
+        ):
+            kept[-1] = replace(link, text=f"{kept[-1].text}; {link.text.removeprefix('stored ')}")
+        elif link.type != "Node" or link.text != node or link is chain[-1]:
+            kept.append(link)
+        node = link.text if link.type == "Node" else node
+    return kept
+
+
+def _aside(events: Events, event: Event) -> str:
+    """What a release beat, or what a belief came from."""
+    causes = {events[cause].type: events[cause] for cause in event.causes if cause in events}
+    if event.type == "Posterior" and "Evidence" in causes:
+        return f", after {describe(causes['Evidence'])}"
+    if event.type == "Release" and "Bids" in causes:
+        outputs, choice = event.fields["pallidum"], event.fields["choice"]
+        names = causes["Bids"].fields["names"]
+        rivals = [(o, names[index]) for index, o in enumerate(outputs) if index != choice]
+        if rivals:
+            output, name = min(rivals)
+            return f' (inhibition {outputs[choice]:.2f}) ahead of "{name}" ({output:.2f})'
+    return ""

@@ -1,0 +1,80 @@
+"""The first message at which two runs part."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any
+
+from wbmind.architecture.trace.reader import Event
+from wbmind.experiments.traces.trace import Trace, file_of, heading
+from wbmind.experiments.traces.wording import describe
+
+PIXELS = ("fovea", "peripheral")
+
+
+@dataclass(frozen=True, slots=True)
+class Parting:
+    """Two messages that stand in the same place. None is a run that had ended by then."""
+
+    session: int
+    matched: int  # messages of this session that came before, and were the same
+    a: Event | None
+    b: Event | None
+    differs: dict[str, tuple[object, object]]
+
+    def text(self, a: str, b: str) -> str:
+        lines = [f"They part in session {self.session}, after {self.matched} equal messages."]
+        for name, event in ((a, self.a), (b, self.b)):
+            lines += [f"  {name}", f"    {_line(event)}"]
+        for field, (left, right) in self.differs.items():
+            lines.append(f"  {field}: {left!s:.200} against {right!s:.200}")
+        return "\n".join(lines)
+
+
+def _line(event: Event | None) -> str:
+    if event is None:
+        return "(no more messages)"
+    return f"#{event.id} at {event.time_ms:.1f} ms, {event.sender} {event.type}: {describe(event)}"
+
+
+def differences(a: Event, b: Event, *, stamps: bool = True) -> dict[str, tuple[object, object]]:
+    """What differs, by name. Pixels are compared only where both messages have them."""
+    names = ("type", "sender", "time_ms", "causes") if stamps else ("type",)
+    pairs = {name: (getattr(a, name), getattr(b, name)) for name in names}
+    if a.type == b.type:
+        pairs |= {name: (a.fields.get(name), b.fields.get(name)) for name in a.fields | b.fields}
+    return {
+        name: pair
+        for name, pair in pairs.items()
+        if pair[0] != pair[1] and not (a.type == "Frame" and name in PIXELS and None in pair)
+    }
+
+
+def parting(session: int, first: Sequence[Event], second: Sequence[Event]) -> Parting | None:
+    for matched, (a, b) in enumerate(zip_longest(first, second)):
+        if a is None or b is None:
+            return Parting(session, matched, a, b, {})
+        if a != b and (differs := differences(a, b)):
+            return Parting(session, matched, a, b, differs)
+    return None
+
+
+def diff(a: Trace, b: Trace, session: int | None = None) -> Parting | None:
+    """Where two traces first part, in one session or in all. None if they never do."""
+    files = file_of(a), file_of(b)
+    numbers = range(max(a.sessions, b.sessions))
+    if session is not None:
+        numbers = range(session, session + 1)
+        heading(max(files, key=lambda file: file.sessions), session)
+    partings = (parting(n, *(file.events(n) for file in files)) for n in numbers)
+    return next(filter(None, partings), None)
+
+
+def changed_settings(a: Mapping[str, Any], b: Mapping[str, Any], path: str = "") -> Iterator[str]:
+    """A line for each setting that differs, by its dotted name."""
+    for key in {**a, **b}:
+        left, right = a.get(key), b.get(key)
+        if isinstance(left, dict) and isinstance(right, dict):
+            yield from changed_settings(left, right, f"{path}{key}.")
+        elif left != right:
+            yield f"{path}{key}: {left!s:.80} against {right!s:.80}"

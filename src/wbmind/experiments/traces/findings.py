@@ -1,0 +1,140 @@
+"""The likeliest reason for a miss: the agent's messages held against what the experimenter knows."""
+
+from collections.abc import Sequence
+
+from wbmind.architecture.trace.reader import Event
+from wbmind.experiments.traces.trials import About, Trial
+from wbmind.experiments.traces.wording import attributes_held, key_name, place_name, value_text
+from wbmind.programs.matching import knowledge
+
+SURE = 0.6  # the belief in the true rule below which it counts as not yet found
+
+
+def finding(
+    task: str, about: About, trial: Trial, within: Sequence[Event], belief: Event | None
+) -> str:
+    """`within` are the trial's messages up to its answer, and `belief` the posterior by then."""
+    if task == "dm2s":
+        return _matching(about, trial, within, belief)
+    if task == "arc":
+        return _synthesis(within)
+    if not any(event.type == "Answer" for event in within):
+        return "No answer was sent."
+    guessed = any(event.type == "Answer" and event.fields.get("guess") for event in within)
+    reasons = (_memory_fault(within), "The answer was a guess." * guessed)
+    return " ".join(filter(None, reasons)) or (
+        "Memory gave back all that was stored, so the miss lies in what was perceived, in the "
+        "program, or in the answer key."
+    )
+
+
+def _synthesis(within: Sequence[Event]) -> str:
+    verdicts = [event.fields for event in within if event.type == "Verdict"]
+    if any(verdict["passed"] for verdict in verdicts):
+        return "A program fitted every example, but it does not give the test's answer."
+    if not verdicts:
+        return "No program was tried."
+    return f"No try fitted the examples. The last failed on this: {verdicts[-1]['cause']:.300}"
+
+
+def _memory_fault(within: Sequence[Event]) -> str:
+    """The first time that memory did not give back a symbol, or lost a code."""
+    stored: dict[tuple[str, ...], object] = {}
+    for event in within:
+        fields = event.fields
+        if event.type == "Store":
+            stored[tuple(fields["key"])] = fields["value"]
+        elif event.type == "Clear":
+            context, role = fields["context"], fields["role"]
+            stored = {
+                k: v for k, v in stored.items() if k[0] != context or role not in (None, k[1])
+            }
+        elif event.type == "Recall":
+            for key, value in zip(fields["keys"], fields["values"], strict=True):
+                was = stored.get(tuple(key))
+                if value != was and not (isinstance(value, dict) and isinstance(was, dict)):
+                    return (
+                        f"Memory gave back {value_text(key, value)} for {key_name(key)} "
+                        f"(#{event.id}), where {value_text(key, was)} had been stored."
+                    )
+    kinds = {event.type for event in within}
+    return "Memory never replied." if "Query" in kinds and "Recall" not in kinds else ""
+
+
+def _matching(about: About, trial: Trial, within: Sequence[Event], belief: Event | None) -> str:
+    facts = about["trials"][trial.index]
+    rule = about["game"].removeprefix("delayed-")
+    kinds = {event.type for event in within}
+    lead = ""
+    if facts["response"] is None:
+        lead = "No button was pressed in time."
+    elif any(event.type == "Action" and event.fields["guess"] for event in within):
+        lead = "No press was chosen in time, so the hand guessed."
+    for kind, silent in _SILENCES:
+        if kind not in kinds:
+            return f"{lead} {silent}".strip()
+    options = range(1, len(facts["candidates"]) + 1)
+    places = [place for place in (facts["answer"], facts["response"]) if place in options]
+    reason = (
+        _rule_fault(rule, belief)
+        or _sample_fault(rule, within)
+        or _memory_fault(within)
+        or _option_fault(rule, within, places, facts["answer"])
+    )
+    last_resort = "It held the right rule and had seen enough, yet released another press."
+    return f"{lead} {reason}".strip() or last_resort
+
+
+_SILENCES = (
+    ("Layout", "The periphery reported nothing."),
+    ("Fired", "No production fired."),
+    ("Recall", "Memory never replied."),
+    ("Release", "The basal ganglia released nothing."),
+)
+
+
+def _rule_fault(rule: str, belief: Event | None) -> str:
+    if belief is None:
+        return f"It had no evidence yet that the rule is {rule}."
+    shares = dict(zip(belief.fields["variants"], belief.fields["probabilities"], strict=True))
+    favourite = max(shares, key=lambda name: shares[name])
+    if shares.get(rule, 1) >= SURE:
+        return ""
+    if shares[favourite] < SURE:
+        return f"It had not found the rule: it gave {rule}, the true one, only {shares[rule]:.0%}."
+    return f"It believed in matching by {favourite} ({shares[favourite]:.0%}); the rule is {rule}."
+
+
+def _unknown(rule: str, within: Sequence[Event], place: int) -> str:
+    """Why a place's attribute never reached memory, if it did not."""
+    name = place_name(place)
+    if _held(rule, within, place) is not None:
+        return ""
+    glimpses = (e.fields for e in within if e.type == "Glimpse")
+    if any(glimpse["place"] == place and glimpse[rule] is not None for glimpse in glimpses):
+        return f"It glimpsed the {rule} of {name}, but did not store it."
+    return f"It never got a glimpse of the {rule} of {name}."
+
+
+def _sample_fault(rule: str, within: Sequence[Event]) -> str:
+    return _unknown(rule, within, 0).replace("of sample", "of the sample")
+
+
+def _option_fault(rule: str, within: Sequence[Event], places: list[int], answer: int) -> str:
+    for place in places:
+        held, is_match = _held(rule, within, place), place == answer
+        if held is not None and (held[0] > 0.5) != is_match:
+            seemed, truth = ("unlike", "the same") if is_match else ("like", "not")
+            return (
+                f"It saw {place_name(place)} as {seemed} the sample in {rule} "
+                f"(likeness {held[0]:.2f}), though it is {truth}."
+            )
+    return next(filter(None, (_unknown(rule, within, place) for place in places)), "")
+
+
+def _held(rule: str, within: Sequence[Event], place: int) -> list[float] | None:
+    key = list(knowledge.key(place))
+    stores = (
+        e.fields["value"] for e in reversed(within) if e.type == "Store" and e.fields["key"] == key
+    )
+    return next(filter(None, (attributes_held(key, value).get(rule) for value in stores)), None)

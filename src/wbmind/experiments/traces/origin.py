@@ -1,0 +1,55 @@
+"""The brain and the environment that made a trace, as far as the user's flags trust them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from wbmind.architecture.errors import InputError
+from wbmind.experiments.traces.trace import Trace, file_of
+
+if TYPE_CHECKING:
+    from wbmind.architecture.config import BrainConfig
+    from wbmind.experiments.dm2s.world import World
+
+
+@dataclass(frozen=True, slots=True)
+class Changes:
+    """Flags that stand in for what a trace recorded."""
+
+    brain: str | None = None
+    swaps: Sequence[str] | None = None
+    lesions: Sequence[str] | None = None
+    sets: Sequence[str] | None = None
+    checkpoint: Path | None = None
+    env: str | None = None
+    sprites: Path | None = None
+
+
+def config_of(trace: Trace, changes: Changes) -> "BrainConfig":
+    from wbmind.architecture.config import BrainConfig
+    from wbmind.experiments.assembly import configure
+
+    with file_of(trace).decoding():
+        recorded = BrainConfig.model_validate(trace.settings["brain"])
+    swapped = {swap.partition("=")[0] for swap in changes.swaps or ()}
+    for slot, table in recorded.slots.items():
+        if ":" in table.module and slot not in swapped and changes.brain is None:
+            raise _names_code(trace, f"--swap {slot}={table.module}")
+    return configure(changes.brain or recorded, changes.swaps, changes.lesions, changes.sets)
+
+
+def world_of(trace: Trace, changes: Changes) -> "World":
+    from wbmind.experiments.dm2s.world import World
+
+    recorded = World.recorded(trace.settings.get("environment"), trace.path)
+    if recorded.is_users and changes.env is None:
+        raise _names_code(trace, f"--env {recorded.profile}")
+    return recorded.changed(changes.env, changes.sprites, reward=recorded.reward)
+
+
+def _names_code(trace: Trace, flag: str) -> InputError:
+    return InputError(
+        f"{trace.path}: was made with code from a file, and opening a trace runs no code. "
+        f"If you trust that file, pass {flag}."
+    )

@@ -1,0 +1,201 @@
+// Where the viewer is (a session, a trial, a message), and the controls that move it.
+
+const LISTED_SESSIONS = 400; // on each side of the present one
+const STAGES = { dm2s: matchingStage, gcog: sceneStage, tomi: storyStage, arc: gridStage };
+
+const view = { session: null, trial: null, index: 0, span: [], playing: 0, drawStage: null };
+const timeline = new Timeline(choose);
+const wrongs = catalog.sessions.flatMap(({ session, wrong }) => wrong.map((t) => [session, t]));
+let work = Promise.resolve();
+
+/** Moves wait for each other, since loading and plotting take time. */
+function queue(move) {
+  work = work.then(move).catch((error) => notify(`This cannot be shown: ${error.message}`));
+}
+
+function notify(...extra) {
+  const lines = [...catalog.notices, ...extra].filter(Boolean);
+  fill(byId("notice"), lines.join("\n"));
+  byId("notice").hidden = lines.length === 0;
+}
+
+async function openSession(number) {
+  const session = await loadSession(number);
+  const stage = Object.hasOwn(STAGES, catalog.task) ? STAGES[catalog.task] : () => () => {};
+  view.drawStage = await stage(session, byId("stage"), choose);
+  Object.assign(view, { session, trial: null });
+  notify(session.notice);
+  setUpMind(session);
+  const place = catalog.sessions.findIndex((entry) => entry.session === number);
+  const listed = catalog.sessions.slice(Math.max(0, place - LISTED_SESSIONS), place + LISTED_SESSIONS);
+  const label = ({ session, title, wrong }) =>
+    [`Session ${session}`, title, wrong.length && `${wrong.length} wrong`].filter(Boolean).join(" · ");
+  fill(byId("session"), listed.map((entry) => html("option", { value: entry.session }, label(entry))));
+  byId("session").value = number;
+  byId("trials").hidden = byId("whole-label").hidden = session.trials.length < 2;
+  fill(byId("trials"), session.trials.map((trial) => trialButton(number, trial)));
+}
+
+function trialButton(session, { index, account: { verdict } }) {
+  const mark = { right: " ✓", wrong: " ✗", demonstration: " demo" }[verdict] ?? "";
+  const onclick = () => act(() => openTrial(session, index));
+  return html("button", { class: verdict, title: `Trial ${index}: ${verdict}`, onclick }, index + mark);
+}
+
+/** Go to a trial's answer. With no index, it is the first wrong trial, or the first played. */
+async function openTrial(number, index) {
+  if (view.session?.session !== number) await openSession(number);
+  const { trials, byId: events } = view.session;
+  const first = (verdict) => trials.find((trial) => trial.account.verdict === verdict);
+  const trial = trials.at(index ?? Infinity) ?? first("wrong") ?? first("right") ?? trials[0];
+  await showTrial(trial);
+  await moveTo(events.get(trial.account.message)?.index ?? view.span[0]?.index ?? 0, trial);
+}
+
+async function showTrial(trial) {
+  const { session } = view;
+  const within = ({ time_ms }) => trial.start_ms <= time_ms && time_ms < trial.end_ms;
+  view.trial = trial;
+  view.span = byId("whole").checked ? session.events : session.events.filter(within);
+  byId("scrub").max = Math.max(0, view.span.length - 1);
+  [...byId("trials").children].forEach((button, index) =>
+    button.setAttribute("aria-current", index === trial.index),
+  );
+  drawAccount(session, trial.account, choose);
+  await timeline.show(session, view.span, new Set(trial.account.chain.map((link) => link.id)));
+  history.replaceState(null, "", `#session=${session.session}&trial=${trial.index}`);
+}
+
+async function moveTo(index, trial) {
+  const { session } = view;
+  view.index = Math.max(0, Math.min(index, session.events.length - 1));
+  const event = session.events[view.index];
+  const now = event?.time_ms ?? 0;
+  trial ??= trialAt(session, now);
+  if (trial !== view.trial) await showTrial(trial);
+  const mind = mindAt(session, view.index);
+  byId("scrub").value = view.index - (view.span[0]?.index ?? 0);
+  fill(byId("clock"), seconds(now));
+  view.drawStage(mind, trial, view.index);
+  drawMind(session, mind, now);
+  drawMessage(event, choose);
+  timeline.moveCursor(now);
+  if (!view.playing) await timeline.point(event);
+}
+
+/** Something that the user asks for, which ends playing. */
+function act(move) {
+  setPlaying(false);
+  queue(move);
+}
+
+function choose(event) {
+  act(() => moveTo(event.index));
+}
+
+function setPlaying(on) {
+  view.playing = on ? performance.now() : 0;
+  fill(byId("play"), on ? "Pause" : "Play");
+}
+
+function togglePlay() {
+  if (view.playing) return act(() => moveTo(view.index));
+  setPlaying(true);
+  const run = view.playing;
+  queue(async () => {
+    const isAtAnswer = view.session.events[view.index]?.id === view.trial.account.message;
+    if (isAtAnswer || view.index === view.session.events.length - 1) await moveTo(view.span[0]?.index ?? 0);
+    await timeline.point(null);
+    advance(run, view.session.events[view.index]?.time_ms ?? 0, performance.now());
+  });
+}
+
+function advance(run, ms, since) {
+  requestAnimationFrame(() =>
+    queue(async () => {
+      if (view.playing !== run) return;
+      const { events } = view.session;
+      const clock = performance.now();
+      const now = ms + Math.min(clock - since, 100) * Number(byId("speed").value);
+      const next = events.findIndex((event) => event.time_ms > now);
+      if (next < 0) setPlaying(false);
+      if (next - 1 !== view.index) await moveTo(next < 0 ? events.length - 1 : next - 1);
+      if (next >= 0) timeline.moveCursor(now);
+      advance(run, now, clock);
+    }),
+  );
+}
+
+/** To the next message or, by steps, to the next that the body sends in. */
+function step(direction, isLong) {
+  const { events } = view.session;
+  const fits = (event) => (isLong ? event.sender === "body" && event.type !== "Action" : isMessage(event));
+  let index = view.index + direction;
+  while (events[index] && !fits(events[index])) index += direction;
+  return moveTo(index);
+}
+
+function stepTrial(direction) {
+  const { session, trials } = view.session;
+  if (trials[view.trial.index + direction]) return openTrial(session, view.trial.index + direction);
+  const place = catalog.sessions.findIndex((entry) => entry.session === session);
+  const neighbour = catalog.sessions[place + direction];
+  return neighbour && openTrial(neighbour.session, direction > 0 ? 0 : -1);
+}
+
+function jumpToWrong(direction) {
+  const ahead = ([session, trial]) => (session - view.session.session || trial - view.trial.index) * direction > 0;
+  const ordered = direction > 0 ? wrongs : wrongs.toReversed();
+  return wrongs.length && openTrial(...(ordered.find(ahead) ?? ordered[0]));
+}
+
+const KEYS = new Map([
+  ["arrowright", (key) => step(1, key.shiftKey)],
+  ["arrowleft", (key) => step(-1, key.shiftKey)],
+  ["arrowdown", () => stepTrial(1)],
+  ["arrowup", () => stepTrial(-1)],
+  ["home", () => moveTo(view.span.at(0).index)],
+  ["end", () => moveTo(view.span.at(-1).index)],
+  ["n", () => jumpToWrong(1)],
+  ["p", () => jumpToWrong(-1)],
+  ["c", () => moveTo(view.session.events[view.index].causes[0]?.index ?? view.index)],
+]);
+
+function listen() {
+  addEventListener("keydown", (key) => {
+    const move = KEYS.get(key.key.toLowerCase());
+    const isOurs = (move || key.key === " ") && !(key.ctrlKey || key.metaKey || key.altKey);
+    if (!isOurs || key.target.matches("select")) return;
+    key.preventDefault();
+    if (move) act(() => move(key));
+    else togglePlay();
+  });
+  byId("play").onclick = togglePlay;
+  byId("back").onclick = () => act(() => step(-1));
+  byId("forward").onclick = () => act(() => step(1));
+  byId("next-wrong").onclick = () => act(() => jumpToWrong(1));
+  byId("previous-wrong").onclick = () => act(() => jumpToWrong(-1));
+  byId("whole").onchange = () => act(() => showTrial(view.trial).then(() => moveTo(view.index)));
+  byId("speed").onchange = ({ target }) => target.blur();
+  byId("session").onchange = ({ target }) => {
+    const number = Number(target.value);
+    target.blur();
+    act(() => openTrial(number));
+  };
+  let wanted = null; // only the latest of many quick drags is drawn
+  byId("scrub").oninput = ({ target }) => {
+    const event = (wanted = view.span[Number(target.value)]);
+    act(() => event === wanted && moveTo(event.index));
+  };
+}
+
+fill(byId("name"), `${catalog.name} · ${catalog.task}`);
+fill(byId("tally"), catalog.tally);
+byId("next-wrong").disabled = byId("previous-wrong").disabled = wrongs.length === 0;
+listen();
+queue(async () => {
+  const asked = /^#session=(\d+)&trial=(\d+)$/.exec(location.hash)?.slice(1).map(Number);
+  const isHere = catalog.sessions.some((entry) => entry.session === asked?.[0]);
+  await openTrial(...(isHere ? asked : catalog.start));
+  document.body.dataset.ready = "true";
+});

@@ -1,0 +1,62 @@
+// ToMi: the story as far as it has been heard, and who the agent holds to believe what.
+
+function storyStage(session, node, choose) {
+  const { story, question } = session.about;
+  const heard = session.events.filter((event) => event.type === "Heard");
+  const told = new Set(session.trials[0].account.chain.map((link) => link.id));
+  const asked = session.events.find((event) => event.type === "Asked")?.fields;
+  const beliefs = beliefChanges(session);
+  const lines = story.map((text, index) => {
+    const change = beliefs.get(heard[index]);
+    const onclick = () => heard[index] && choose(change ?? heard[index]);
+    return html("li", { onclick }, text, change && html("b", { class: "belief" }, change.fields.value ?? "unknown"));
+  });
+  const minds = html("div", { class: "minds" });
+  fill(
+    node,
+    html("h2", {}, "Question", html("small", {}, session.title)),
+    html("p", { class: "headline" }, question),
+    html("h2", {}, "Who believes what", html("small", {}, "as the agent holds it now")),
+    minds,
+    html("h2", {}, "Story", html("small", {}, "a tag marks each change of that belief")),
+    html("ol", { class: "story" }, lines),
+  );
+  return (mind) => {
+    const reached = heard.indexOf(mind.latest.get("Heard"));
+    const isOver = mind.latest.has("StoryOver");
+    lines.forEach((line, index) => {
+      line.classList.toggle("unread", index > reached);
+      line.classList.toggle("current", index === reached && !isOver);
+      line.classList.toggle("cause", told.has(heard[index]?.id));
+    });
+    if (!isOver) lines[reached]?.scrollIntoView({ block: "nearest" });
+    if (asked) fill(minds, beliefRowsOf(asked, mind));
+  };
+}
+
+/** For each sentence, the message with which it changed the chain's belief. */
+function beliefChanges(session) {
+  const changes = new Map();
+  let sentence = null;
+  for (const event of session.events) {
+    const { key, context, role } = event.fields;
+    if (event.type === "Heard") sentence = event;
+    if (String(key ?? [context, role]) === "chain,belief") changes.set(sentence, event);
+  }
+  return changes;
+}
+
+function beliefRowsOf({ minds, thing }, mind) {
+  const held = (...key) => mind.held.get(JSON.stringify(key))?.value;
+  const belief = held("chain", "belief");
+  const subject = minds.length ? `${minds.join(" thinks that ")} thinks that the ${thing}` : `The ${thing}`;
+  const whereabouts = minds.map((name, index) => {
+    const room = held(`mind ${index + 1}`, "room");
+    return `${name} is ${room ? `in the ${room}` : "away"}.`;
+  });
+  const really = held("thing", "container");
+  return [
+    html("p", {}, `${subject} is `, belief ? ["in the ", html("b", {}, belief)] : "somewhere unknown", "."),
+    muted([really && `It really is in the ${really}.`, ...whereabouts].filter(Boolean).join(" ")),
+  ];
+}

@@ -1,0 +1,153 @@
+// The timeline: a lane for each module, arrows for causes, and rasters under them.
+
+const LANE_PX = 24;
+const RASTER_LANES = 2; // the height of one population's raster
+const MARGIN = { l: 118, r: 10, t: 6, b: 24 };
+const MAX_ARROWS = 60;
+const CAUSE = "#D55E00";
+const EFFECT = "#8b96a6";
+
+// Plotly reads tags in labels.
+const escaped = (text) => plain(text).replace(/&/g, "&amp;").replace(/</g, "&lt;");
+
+class Timeline {
+  constructor(choose) {
+    this.plot = byId("plot");
+    this.choose = choose;
+  }
+
+  /** Draw `events`, with rings round those whose ids are in `story`. */
+  async show(session, events, story) {
+    const order = [...LANES.keys()];
+    const senders = new Set(session.events.filter(isMessage).map((event) => event.sender));
+    this.lanes = [...senders].sort((a, b) => order.indexOf(a) - order.indexOf(b));
+    this.points = events.filter(isMessage);
+    const rasters = rasterTraces(events, this.lanes.length);
+    const rows = Math.max(1, this.lanes.length + RASTER_LANES * rasters.length);
+    const [first, last] = [events.at(0)?.time_ms ?? 0, events.at(-1)?.time_ms ?? 1];
+    const pad = (last - first) * 0.015 || 1;
+    const layout = {
+      height: Math.max(150, Math.min(rows * LANE_PX, 0.42 * innerHeight)) + MARGIN.t + MARGIN.b,
+      margin: MARGIN,
+      showlegend: false,
+      hovermode: "closest",
+      font: { family: getComputedStyle(document.body).fontFamily, size: 12, color: "#5d6879" },
+      xaxis: {
+        range: [(first - pad) / 1000, (last + pad) / 1000],
+        ticksuffix: " s",
+        zeroline: false,
+        gridcolor: "#f0f2f6",
+      },
+      yaxis: {
+        range: [rows - 0.5, -0.6],
+        tickvals: [...this.lanes.keys(), ...rasters.map((raster) => raster.meta)],
+        ticktext: [...this.lanes, ...rasters.map((raster) => raster.name)].map(escaped),
+        ticklabelstandoff: 6,
+        fixedrange: true,
+        zeroline: false,
+        gridcolor: "#e6eaef",
+      },
+    };
+    const isNew = !this.plot.data;
+    const config = { displayModeBar: false, responsive: true, doubleClick: "reset", showTips: false };
+    this.plot.style.height = `${layout.height}px`;
+    await Plotly.react(this.plot, [this.markers(story), ...rasters], layout, config);
+    if (isNew) this.listen();
+  }
+
+  markers(story) {
+    const told = (event) => story.has(event.id);
+    return {
+      x: this.points.map((event) => event.time_ms / 1000),
+      y: this.points.map((event) => this.y(event)),
+      mode: "markers",
+      hoverinfo: "none",
+      marker: {
+        color: this.points.map((event) => laneColor(event.sender)),
+        size: this.points.map((event) => (told(event) ? 10 : 6)),
+        opacity: this.points.map((event) => (told(event) ? 1 : 0.6)),
+        line: { color: "#1c2430", width: this.points.map((event) => (told(event) ? 1.5 : 0)) },
+      },
+    };
+  }
+
+  /** Messages that one module sends at one moment are spread over its lane by their type. */
+  y(event) {
+    const nudge = { Fired: -0.27, Query: -0.27, Bids: 0.27, Action: 0.27, Clear: 0.27, Reward: -0.27, Evidence: 0.27 };
+    return this.lanes.indexOf(event.sender) + (Object.hasOwn(nudge, event.type) ? nudge[event.type] : 0);
+  }
+
+  listen() {
+    const tip = byId("tip");
+    this.plot.on("plotly_click", ({ points }) => this.choose(this.points[points[0].pointIndex]));
+    this.plot.on("plotly_afterplot", () => this.moveCursor(this.now));
+    this.plot.on("plotly_unhover", () => (tip.hidden = true));
+    this.plot.on("plotly_hover", ({ points }) => {
+      const event = this.points[points[0].pointIndex];
+      fill(tip, html("b", {}, event.type), " ", event.text);
+      tip.hidden = false;
+      const left = Math.min(this.pixel(event.time_ms) + 10, this.plot.clientWidth - tip.offsetWidth);
+      tip.style.left = `${left}px`;
+      tip.style.top = `${points[0].bbox.y1 + 8}px`;
+    });
+  }
+
+  pixel(ms) {
+    const [from, to] = this.plot.layout.xaxis.range;
+    const width = this.plot.clientWidth - MARGIN.l - MARGIN.r;
+    return MARGIN.l + (width * (ms / 1000 - from)) / (to - from);
+  }
+
+  moveCursor(ms) {
+    this.now = ms;
+    const x = this.pixel(ms);
+    byId("cursor").hidden = !(x >= MARGIN.l && x <= this.plot.clientWidth - MARGIN.r);
+    byId("cursor").style.left = `${x}px`;
+  }
+
+  /** Arrows into `event` from its causes, back as far as the senses, and out to its effects. */
+  point(event) {
+    const arrows = [];
+    if (event && isMessage(event)) {
+      arrows.push(...event.effects.map((effect) => this.arrow(event, effect, EFFECT)));
+      const queue = new Set([event]);
+      for (const effect of queue) {
+        if (effect !== event && ["Store", "Posterior", "Query", "Frame"].includes(effect.type)) continue;
+        for (const cause of effect.causes) {
+          arrows.push(this.arrow(cause, effect, CAUSE));
+          if (arrows.length < MAX_ARROWS) queue.add(cause);
+        }
+      }
+    }
+    return Plotly.relayout(this.plot, { annotations: arrows.slice(0, MAX_ARROWS) });
+  }
+
+  arrow(from, to, color) {
+    const edge = this.plot.layout.xaxis.range[0];
+    return {
+      ...{ x: to.time_ms / 1000, y: this.y(to), xref: "x", yref: "y" },
+      ...{ ax: Math.max(edge, from.time_ms / 1000), ay: this.y(from), axref: "x", ayref: "y" },
+      ...{ text: "", arrowcolor: color, arrowwidth: 1.2, arrowhead: 2, standoff: 3, opacity: 0.85 },
+    };
+  }
+}
+
+const isMessage = (event) => event.type !== "Spikes";
+
+function rasterTraces(events, firstRow) {
+  const spikes = events.filter((event) => !isMessage(event));
+  const populations = Map.groupBy(spikes, (event) => event.fields.population);
+  return [...populations].map(([name, batches], index) => {
+    const top = firstRow + RASTER_LANES * index - 0.4;
+    const height = RASTER_LANES - 0.2;
+    return {
+      name,
+      meta: top + height / 2,
+      x: batches.flatMap(({ fields }) => fields.times_ms.map((ms) => ms / 1000)),
+      y: batches.flatMap(({ fields }) => fields.cells.map((c) => top + (height * c) / fields.size)),
+      mode: "markers",
+      hoverinfo: "skip",
+      marker: { color: laneColor(batches[0].sender), size: 1.6 },
+    };
+  });
+}
