@@ -11,12 +11,16 @@ from wbmind.architecture.user_code import load_object
 BUILT_IN = {
     "periphery": {
         "rate": "places:PlacePeriphery",
+        "uniform": "uniform:UniformPeriphery",
     },
     "fovea": {
         "rate": "steady:SteadyFovea",
+        "pixels": "pixels:PixelFovea",
     },
     "saccades": {
         "rate": "goal:GoalSaccades",
+        "random": "undirected:RandomSaccades",
+        "salience": "undirected:SalienceSaccades",
     },
     "memory": {
         "exact": "exact:ExactMemory",
@@ -26,9 +30,11 @@ BUILT_IN = {
     },
     "rules": {
         "rate": "productions:ProductionRules",
+        "meta-rl": "meta_rl:MetaRules",
     },
     "selection": {
         "rate": "rate:RateSelection",
+        "imitation": "imitation:ImitationSelection",
         "spiking": "spiking.selection:SpikingSelection",
     },
     "synthesis": {

@@ -31,7 +31,8 @@ class Place:
 
     present: bool
     centre_px: Point
-    rim: tuple[Spot, ...]  # the sides on which something seems to lie, the most salient first
+    salience: float = 0.0
+    rim: tuple[Spot, ...] = ()  # the sides on which something seems to lie, the most salient first
 
 
 @record

@@ -85,7 +85,7 @@ class World(BaseModel):
         if not {"fovea", "peripheral", "gaze"} <= set(spaces):
             raise InputError(
                 'The environment gives no "fovea", "peripheral" and "gaze", which the brain needs. '
-                'In a hackathon config, set "enable_active_vision" to 1; `wbmind play` does without.'
+                'In a hackathon config, set "enable_active_vision" to 1; `wbmind play` needs none.'
             )
         return Body(
             actions=int(cast("gymnasium.spaces.Discrete[Any]", env.action_space).n),

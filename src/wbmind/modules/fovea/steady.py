@@ -14,9 +14,9 @@ from pydantic import Field
 
 from wbmind.architecture import module
 from wbmind.architecture.messages.base import Array
-from wbmind.architecture.messages.vision import Frame, Glimpse, Saccade
-from wbmind.architecture.module import Module, Weights, handles
+from wbmind.architecture.module import Weights
 from wbmind.modules.fovea import cells, imagery, segment
+from wbmind.modules.fovea.looking import Fovea, Numbers
 from wbmind.modules.fovea.stream import Stream
 
 COLOR = Stream("color", cells=3, size=3, noise=0.02)
@@ -26,53 +26,30 @@ VIEWS = 4
 BEARING_JITTER = 0.1  # of the direction to a thing on the rim, as the centre is known only roughly
 
 
-class SteadyFovea(Module):
+class SteadyFovea(Fovea):
     """Describes what each aimed saccade lands on, and learns its codes from those glimpses."""
 
     class Params(module.Params):
         replays: int = Field(8, ge=0, description="glimpses replayed after each session")
 
     params: Params
-    sends = (Glimpse,)
     learns_in = ("pretraining",)
 
     def initial_weights(self) -> Weights:
         return COLOR.blank(self.rng) | SHAPE.blank(self.rng) | BAR.blank(self.rng)
 
     def reset(self) -> None:
-        self._saccade: Saccade | None = None
+        super().reset()
         self._figures: list[segment.Thing] = []
         self._bearings: list[Array] = []
 
-    @handles(Saccade)
-    def expect(self, saccade: Saccade) -> None:
-        self._saccade = saccade
-
-    @handles(Frame)
-    def see(self, frame: Frame) -> None:
-        saccade, self._saccade = self._saccade, None
-        if saccade is None or saccade.place is None or saccade.centre_px is None:
-            return
-        if not segment.is_in_view(frame, saccade, self.body.fovea_px):
-            return
-        thing = segment.attend(frame, saccade, self.body.fovea_px)
-        if saccade.aspect == "figure" and thing is not None:
-            color, shape = self.describe(thing)
-            self.send(Glimpse(place=saccade.place, color=color, shape=shape), saccade.id)
-        elif saccade.aspect == "rim" and (thing is not None or saccade.last_try):
-            offset = np.zeros(2) if thing is None else thing.centre_px - saccade.centre_px
-            bar = self.describe_bearing(offset / max(float(np.linalg.norm(offset)), 1.0))
-            self.send(Glimpse(place=saccade.place, bar=bar), saccade.id)
-
-    def describe(self, thing: segment.Thing) -> tuple[tuple[float, ...], tuple[float, ...]]:
-        """The codes for a figure's colour and shape."""
+    def describe(self, thing: segment.Thing) -> tuple[Numbers, Numbers]:
         if self.learning:
             self._figures.append(thing)
         color, form = _respond(thing.ink, thing.paper)
         return COLOR.encode(self.weights, color), SHAPE.encode(self.weights, form)
 
-    def describe_bearing(self, bearing: Array) -> tuple[float, ...]:
-        """The code for the direction from a figure to the thing on its rim; zero if none."""
+    def describe_bearing(self, bearing: Array) -> Numbers:
         if self.learning:
             self._bearings.append(bearing)
         return BAR.encode(self.weights, bearing)

@@ -47,9 +47,7 @@ class PlacePeriphery(Module):
         self._grid = np.indices((cells, cells))[::-1].reshape(2, -1).T + 0.5
         self._scene = scene.read(self.weights)
         self._fields = np.array([self._field(site, 1.2, 1.2) for site in self._scene.sites])
-        self._places = [
-            Place(present=False, centre_px=self._px(s), rim=()) for s in self._scene.sites
-        ]
+        self._places = [Place(present=False, centre_px=self.to_px(s)) for s in self._scene.sites]
         self._fixture_colors: Array | None = None
         self._seen: list[Array] = []
 
@@ -62,13 +60,12 @@ class PlacePeriphery(Module):
             self._seen.append(contrast)
         salience = np.maximum(contrast.ravel() - self._scene.noise, 0) * self._scene.open
         appeared = self._update_places(salience)
-        peak = int(salience.argmax())
         self.send(
             Layout(
                 places=tuple(self._places),
                 appeared=appeared,
                 lit=None if is_blank else self._lit(frame.peripheral),
-                peak=Spot(at_px=self._px(self._grid[peak]), salience=float(salience[peak])),
+                peak=self.peak(salience),
             )
         )
 
@@ -86,7 +83,7 @@ class PlacePeriphery(Module):
                 self._places[index] = self.locate(self._scene.sites[index], salience)
                 appeared.append(index)
             elif place.present and strength < self.params.presence / 2:
-                self._places[index] = Place(present=False, centre_px=place.centre_px, rim=())
+                self._places[index] = Place(present=False, centre_px=place.centre_px)
         return tuple(appeared)
 
     def locate(self, site: Array, salience: Array) -> Place:
@@ -101,9 +98,14 @@ class PlacePeriphery(Module):
             across, down = 1.0 - 0.5 * np.abs(side)  # a field lies along its side
             strength = float(self._field(at, across, down) @ salience)
             if strength > self.params.rim_salience:
-                rim.append(Spot(at_px=self._px(at), salience=round(strength, 3)))
+                rim.append(Spot(at_px=self.to_px(at), salience=round(strength, 3)))
         rim.sort(key=lambda spot: -spot.salience)
-        return Place(present=True, centre_px=self._px(centre), rim=tuple(rim))
+        strength = round(float(self._field(centre, 0.75, 0.75) @ salience), 3)
+        return Place(present=True, centre_px=self.to_px(centre), salience=strength, rim=tuple(rim))
+
+    def peak(self, salience: Array) -> Spot:
+        cell = int(salience.argmax())
+        return Spot(at_px=self.to_px(self._grid[cell]), salience=round(float(salience[cell]), 3))
 
     def _lit(self, peripheral: Array) -> int | None:
         """The fixture that differs most from how it looked when the session began."""
@@ -120,6 +122,6 @@ class PlacePeriphery(Module):
         field: Array = np.exp(-0.5 * (((self._grid - centre) / (across, down)) ** 2).sum(axis=1))
         return field
 
-    def _px(self, cell: Array) -> Point:
+    def to_px(self, cell: Array) -> Point:
         x, y = (cell * self._cell_px).tolist()
         return round(x, 1), round(y, 1)

@@ -51,7 +51,7 @@ class ActorCritic(Module, ABC):
     params: Params
     sends = (Release,)
     learns_in = ("training",)
-    sessions_wanted = 300
+    sessions_wanted = 180
     weights_kind = "ActorCritic"
 
     def initial_weights(self) -> Weights:
