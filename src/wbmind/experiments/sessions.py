@@ -4,9 +4,13 @@ import multiprocessing
 import signal
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from typing import TypeVar
 
-from wbmind.architecture.config import BrainConfig
+from wbmind.architecture.config import BODY, BrainConfig
+from wbmind.architecture.spiking.lockstep import WIDTH, side_by_side
+from wbmind.architecture.spiking.module import SpikingModule
+from wbmind.modules.registry import resolve
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -15,7 +19,41 @@ Result = TypeVar("Result")
 def run_sessions(
     play: Callable[[Job], Result], jobs: Iterable[Job], config: BrainConfig, workers: int = 1
 ) -> Iterator[Result]:
-    """`play(job)` for each job. With several workers, `play`, jobs and results must pickle."""
+    """`play(job)` for each job. With several workers, `play`, jobs and results must pickle.
+
+    A spiking brain's sessions overlap in time, so `play` must share no changing state among them.
+    """
+    if not is_spiking(config):
+        yield from _map(play, jobs, workers)
+    elif workers == 1:
+        yield from side_by_side(play, jobs)
+    else:
+        from wbmind.architecture.spiking.model import compile_once  # Brian2 is slow to import
+
+        compile_once()
+        for results in _map(partial(_play_batch, play), _batches(list(jobs), workers), workers):
+            yield from results
+
+
+def is_spiking(config: BrainConfig) -> bool:
+    """Whether any working module of the brain is made of spiking cells."""
+    return any(
+        issubclass(resolve(slot, table.module), SpikingModule)
+        for slot, table in config.slots.items()
+        if slot != BODY and slot not in config.lesions
+    )
+
+
+def _batches(jobs: list[Job], workers: int) -> list[list[Job]]:
+    size = min(WIDTH, len(jobs) // workers or 1)
+    return [jobs[first : first + size] for first in range(0, len(jobs), size)]
+
+
+def _play_batch(play: Callable[[Job], Result], jobs: list[Job]) -> list[Result]:
+    return list(side_by_side(play, jobs))
+
+
+def _map(play: Callable[[Job], Result], jobs: Iterable[Job], workers: int) -> Iterator[Result]:
     if workers == 1:
         yield from map(play, jobs)
         return

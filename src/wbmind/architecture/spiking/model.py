@@ -37,8 +37,14 @@ CELL = """
 dv/dt = (g_leak * (v_rest - v) + i_pool + i_noise * uniform) / c_membrane : volt
 uniform = sqrt(12.0) * draw / 4294967296.0 : 1  # mean 0, variance 1
 draw : integer
+pool : integer (constant)
 i_pool : amp (linked)
 i_noise : amp (linked)
+fast : Hz (linked)
+"""
+ON_SPIKE = """
+v = v_reset
+fast += 1 / (cells_per_pool * tau_fast)
 """
 NEXT_DRAW = "draw = draw * 1664525 + 1013904223"  # a congruential generator; 32 bits wrap round
 POOL = """
@@ -92,28 +98,27 @@ class Network:
     def __init__(self, pools: int, links: int) -> None:
         clock = brian2.Clock(STEP_MS * ms, name="clock")
         shared = {"clock": clock, "namespace": CONSTANTS, "codeobj_class": code_target()}
-        pool_of = np.arange(pools * CELLS_PER_POOL) // CELLS_PER_POOL
         pool = brian2.NeuronGroup(pools, POOL, method="euler", name="pools", **shared)
         cell = brian2.NeuronGroup(
-            len(pool_of),
+            pools * CELLS_PER_POOL,
             CELL,
             threshold="v > v_threshold",
-            reset="v = v_reset",
+            reset=ON_SPIKE,
             method="euler",
             name="cells",
             **shared,
         )
-        cell.i_pool = brian2.linked_var(pool, "i_pool", index=pool_of)
-        cell.i_noise = brian2.linked_var(pool, "i_noise", index=pool_of)
+        cell.pool = np.arange(len(cell)) // CELLS_PER_POOL
+        for name in ("i_pool", "i_noise", "fast"):
+            setattr(cell, name, brian2.linked_var(pool, name, index="pool"))
         pool.run_regularly(POOL_INPUT, name="pool_input", codeobj_class=code_target())
         cell.run_regularly(NEXT_DRAW, name="next_draw", codeobj_class=code_target())
-        on_spike = "fast_post += 1 / (cells_per_pool * tau_fast)"
-        axon = brian2.Synapses(cell, pool, on_pre=on_spike, name="axons", **shared)
         link = brian2.Synapses(pool, pool, LINK, name="links", **shared)
-        _connect(axon, np.arange(len(pool_of)), pool_of)
-        _connect(link, np.arange(links) % pools, np.arange(links) % pools)  # until circuits load
+        link.codeobj_class = NumpyCodeObject  # connecting runs once, and is not worth compiling
+        link.connect(i=np.arange(links) % pools, j=np.arange(links) % pools)  # circuits rewire it
+        link.codeobj_class = code_target()
 
-        self._network = brian2.Network(cell, pool, axon, link)
+        self._network = brian2.Network(cell, pool, link)
         self._network.run(0 * ms, namespace={})
         parts = self._network.sorted_objects
         self._code = [code.run for part in parts for code in part.code_objects]
@@ -154,12 +159,6 @@ def compile_once() -> None:
         Network(pools=2, links=2)
     finally:
         notice.cancel()
-
-
-def _connect(synapses: Any, sources: Array, targets: Array) -> None:
-    synapses.codeobj_class = NumpyCodeObject  # this runs once, and is not worth compiling
-    synapses.connect(i=sources, j=targets)
-    synapses.codeobj_class = code_target()
 
 
 def _tell(text: str) -> None:

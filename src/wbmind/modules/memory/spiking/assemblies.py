@@ -13,14 +13,14 @@ from wbmind.architecture.messages.memory import Angle, Code, Value
 from wbmind.architecture.spiking.module import SpikingModule
 from wbmind.modules.memory.spiking import codes
 
-RECURRENT_PA = 400.0
-TAG_BIAS_PA = 310.0
+RECURRENT_PA = 345.0
+TAG_BIAS_PA = 330.0
 TAG_SUPPORT_PA = 150.0
-COLUMN_BIAS_PA = 200.0
+COLUMN_BIAS_PA = 210.0
 
 RING_POOLS = 24
 RING_BIAS_PA = 370.0
-RING_RECURRENT_PA = 900.0  # summed over the ring, at the mean of its cosine profile
+RING_RECURRENT_PA = 850.0  # summed over the ring, at the mean of its cosine profile
 RING_INTERNEURON_BIAS_PA = 500.0
 RING_TO_INTERNEURONS_PA = 500.0
 RING_INHIBITION_PA_PER_HZ = 4.5

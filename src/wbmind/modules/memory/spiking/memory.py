@@ -98,7 +98,7 @@ class SpikingMemory(SpikingModule):
 
     def _clear(self, clear: Clear) -> None:
         for site in self._sites:
-            if site.key and site.key[0] == clear.context and clear.role in (None, site.key[1]):
+            if site.key and clear.covers(site.key):
                 self._erase(site)
 
     def _erase(self, site: Site) -> None:

@@ -9,8 +9,8 @@ from wbmind.architecture.messages.base import Array
 from wbmind.architecture.spiking.module import SpikingModule
 
 BIAS_PA = {
-    "d1": 270.0,  # striatal cells are silent until cortex drives them
-    "d2": 270.0,
+    "d1": 180.0,  # striatal cells are silent until cortex drives them
+    "d2": 180.0,
     "stn": 530.0,
     "gpe": 540.0,
     "gpi": 590.0,
@@ -24,7 +24,7 @@ WITHIN_CHANNEL_PA_PER_HZ = {
     ("gpi", "thalamus"): -7.0,
 }
 SUBTHALAMIC_PA_PER_HZ = 0.8  # to both pallidal segments of every channel
-CORTEX_TO_STRIATUM_PA = 400.0  # at a salience of 1
+CORTEX_TO_STRIATUM_PA = 420.0  # at a salience of 1
 CORTEX_TO_SUBTHALAMUS_PA = 150.0
 HUSH_PA, HUSH_MS = -600.0, 40.0
 
