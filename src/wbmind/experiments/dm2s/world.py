@@ -46,7 +46,7 @@ class World(BaseModel):
         reward: bool = True,
     ) -> "World":
         """This world after `--env`, `--sprites`, each `--set env.KEY=VALUE` and `--no-reward`."""
-        fields = self.model_dump() | {"reward": reward}
+        fields: dict[str, Any] = self.model_dump() | {"reward": reward}
         if env is not None:
             fields |= _profile(env)
             if fields["profile"] != self.profile:
