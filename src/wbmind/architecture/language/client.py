@@ -20,6 +20,7 @@ from wbmind.architecture.language.settings import ModelSettings, api_key
 MAX_FAILURES_IN_A_ROW = 5
 MAX_REPLY_CHARS = 1_000_000
 SHORTEST_SECRET = 8  # a shorter key is a stand-in such as "none", and may well be a word of a reply
+_NEVER_CONNECTED = ("ConnectError", "ConnectTimeout")  # by name: `openai` picks the HTTP library
 _RESUME = "The replies so far are saved, and the same command goes on from them."
 
 
@@ -159,9 +160,9 @@ class ChatClient:
             ) from None
         if "insufficient_quota" in (error.code, error.type):
             raise ServerError(f"{url}: the account's quota is spent. {_RESUME}") from None
-        if type(error) is openai.APIConnectionError and not self.usage.requests:
+        if type(error.__cause__).__name__ in _NEVER_CONNECTED:
             raise ServerError(
-                f"{url}: cannot be reached. Check --base-url, and that the server is running."
+                f"{url}: cannot be reached. Check --base-url, and that the server runs. {_RESUME}"
             ) from None
 
     def _unanswered(self, cause: str, *, counts: bool = True) -> Completion:

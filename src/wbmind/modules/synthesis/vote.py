@@ -33,8 +33,8 @@ def _ranked(candidates: Sequence[Candidate], test: int) -> tuple[Grid, ...]:
         if (grid := candidate.tests.made[test].grid) is not None:
             backers.setdefault(grid, []).append(candidate.verdict)
 
-    def support(grid: Grid) -> tuple[int, int, int]:
-        verdicts = backers[grid]
-        return sum(v.passed for v in verdicts), max(v.right for v in verdicts), len(verdicts)
+    def support(grid: Grid) -> tuple[int, int]:
+        best = max(verdict.right for verdict in backers[grid])
+        return best, sum(verdict.right == best for verdict in backers[grid])
 
     return tuple(sorted(backers, key=support, reverse=True))
