@@ -13,8 +13,8 @@ from wbmind.experiments.live import window as w
 from wbmind.programs.matching.knowledge import ATTRIBUTES
 from wbmind.programs.matching.offers import MOTOR
 
-RETINA_PX = 104
-SHOWN_BIDS = 4
+RETINA_PX = 160
+SHOWN_BIDS = 5
 
 
 class Mind:
@@ -84,7 +84,7 @@ class Mind:
         if not self.held:
             window.label("nothing", color=w.MUTED)
         window.y = max(window.y, top + 60)
-        window.heading("Basal ganglia: the least inhibited wins")
+        window.heading("Basal ganglia: inhibition; the lowest wins")
         self._draw_bids(window)
 
     def _draw_bids(self, window: w.Window) -> None:
@@ -92,13 +92,14 @@ class Mind:
             window.label("no bids" if self.bids is None else "nothing released", color=w.MUTED)
             return
         outputs = self.release.pallidum or (0.0,) * len(self.bids.names)
+        winner = self.release.name
         channels = sorted(
             zip(outputs, self.bids.names, strict=False),
-            key=lambda channel: (channel[1] != getattr(self.release, "name", ""), channel[0]),
+            key=lambda channel: (channel[1] != winner, channel[0]),
         )
         for output, name in channels[:SHOWN_BIDS]:
-            color = w.ORANGE if name == self.release.name else w.MUTED
-            window.bar(name, 1 - output / (1.25 * max(outputs) or 1), f"{output:.2f}", color)
+            colors = (w.ORANGE, w.ORANGE) if name == winner else (w.MUTED, w.INK)
+            window.bar(name, output / (max(outputs) or 1), f"{output:.2f}", *colors)
 
 
 def _draw_value(window: w.Window, value: Value) -> None:

@@ -21,8 +21,8 @@ INSTRUCTIONS = (
     "A sample shows at the top and options below it, together or after a pause.",
     "One option matches the sample by shape, by colour or by the side of its grey bar. "
     "You are not told which.",
-    "While the blue band shows, watch: the right button lights up. Work out the rule.",
-    "Then answer, quickly and well. Click the button under an option, or press its number, "
+    "While the blue band shows, watch: the correct button lights up. Work out the rule.",
+    "Then answer, quickly and correctly. Click the button under an option, or press its number, "
     "counting from the left.",
 )
 NO_MATCH = "If no option matches, use the last button."
@@ -137,6 +137,8 @@ class _Game:
     def _draw(self, screen: pygame.Surface | None, prompt: str, news: str = "") -> None:
         window = self.window
         window.begin(screen, self.title)
+        if screen is None:
+            window.announce(prompt)
         verdicts = [response.correct for response in self.session.responses]
         if self.shows_verdicts:
             window.marks(verdicts, trait(self.env, "play_trials"))
@@ -145,11 +147,11 @@ class _Game:
             window.paragraph(note)
             window.y += 10
         window.y += 10
-        window.paragraph(prompt, w.ORANGE)
+        window.paragraph(prompt if screen else "", w.ORANGE)
         window.y += 10
         window.paragraph(news, w.MUTED)
         arrows = ", or left and right arrows" if trait(self.env, "buttons") == 2 else ""
-        window.end(f"Keys 1 to {trait(self.env, 'buttons')}{arrows}: answer. Esc: save and quit.")
+        window.end(f"Number keys{arrows}: answer.", "Esc: save and quit.")
 
     def _button(self, event: pygame.event.Event) -> int | None:
         buttons = trait(self.env, "buttons")

@@ -15,7 +15,7 @@ from wbmind.experiments.live import window as w
 from wbmind.experiments.live.mind import Mind
 
 SLOWEST, FASTEST = 1 / 16, 64.0
-KEYS = "Space: pause.  Right arrow: one step.  Up and down arrows: speed.  Esc: quit."
+KEYS = ("Space: pause · Right arrow: one step", "Up and down arrows: speed · Esc: quit")
 _FASTER = (pygame.K_UP, pygame.K_PLUS, pygame.K_EQUALS, pygame.K_KP_PLUS)
 _SLOWER = (pygame.K_DOWN, pygame.K_MINUS, pygame.K_KP_MINUS)
 
@@ -79,7 +79,7 @@ class _Showing:
                     self.window.marks(verdicts, trait(env, "play_trials"))
                     mind.draw_gaze(self.window, trait(env, "screen_px"), trait(env, "fovea_px"))
                     mind.draw_panel(self.window)
-                    self.window.end(KEYS)
+                    self.window.end(*KEYS)
         return session
 
     def _redraws(self, began: float, step_ms: float) -> Iterator[None]:

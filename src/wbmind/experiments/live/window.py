@@ -59,6 +59,11 @@ class Window:
         self.surface.blit(self._title.render(title, True, INK), (PANEL_LEFT, MARGIN))
         self.y = MARGIN + 34
 
+    def announce(self, text: str) -> None:
+        """Text in the middle of the screen."""
+        label = self._title.render(text, True, INK)
+        self.surface.blit(label, label.get_rect(center=SCREEN_BOX.center))
+
     def heading(self, text: str) -> None:
         label = self._heading.render(text.upper(), True, MUTED)
         self.surface.blit(label, (PANEL_LEFT, self.y + 14))
@@ -79,8 +84,8 @@ class Window:
         self.label(line, color=color)
         self.y += 20
 
-    def bar(self, name: str, share: float, value: str, color: Color) -> None:
-        self.label(name)
+    def bar(self, name: str, share: float, value: str, color: Color, ink: Color = INK) -> None:
+        self.label(name, color=ink)
         track = pygame.Rect(PANEL_LEFT + 165, self.y + 3, PANEL - 215, 11)
         pygame.draw.rect(self.surface, TRACK, track, border_radius=3)
         track.width = round(track.width * min(1.0, max(0.0, share)))
@@ -100,11 +105,12 @@ class Window:
                 pygame.draw.circle(self.surface, color, centre, 7, width)
         self.y += 22
 
-    def end(self, keys: str) -> None:
+    def end(self, *keys: str) -> None:
         """Put the list of keys at the foot of the panel, and show the picture."""
         self.y = SCREEN_BOX.bottom - 36
         self.surface.fill(GROUND, (PANEL_LEFT, self.y - 6, SIZE[0], SIZE[1]))
-        self.paragraph(keys, MUTED)
+        for line in keys:
+            self.paragraph(line, MUTED)
         pygame.display.flip()
 
 

@@ -10,7 +10,7 @@ Events = Mapping[int, Event]
 # What lies behind these is another story: an earlier trial, or why the eye went where it did.
 ROOTS = frozenset({"Glimpse", "Layout", "Posterior", "Query", "Action", "Heard", "StoryOver"})
 MACHINERY = frozenset({"Fired", "Query", "Bids", "Layout", "Frame", "Clear", "Spikes", "Action"})
-REQUESTS = frozenset({"Reread", "Attend", "Code"})  # the reply says as much
+REQUESTS = frozenset({"Reread", "Attend", "Code", "Ran"})  # what comes of them says as much
 LAST_ONLY = ("Recall", "Release")  # every step has these; the last step's are the decision
 
 
@@ -40,6 +40,9 @@ def ancestors(events: Events, target: Event, roots: frozenset[str] = frozenset()
 def story(events: Events, target: Event) -> list[Event]:
     """What was perceived, stored, believed, recalled and chosen on the way to `target`."""
     behind = ancestors(events, target, ROOTS)
+    if target.type == "Solution":  # a verdict leads to nothing, but it is how a try went
+        verdicts = [e for e in events.values() if e.type == "Verdict"]
+        behind = sorted([*behind, *verdicts], key=lambda event: event.id)
     last = {event.type: event for event in behind}
     return [
         event

@@ -10,7 +10,7 @@ from typing import Any
 
 from wbmind.architecture.errors import InputError
 from wbmind.experiments.console import note, show, show_json
-from wbmind.experiments.traces.diff import changed_settings, diff
+from wbmind.experiments.traces.diff import contrasts, diff
 from wbmind.experiments.traces.origin import Changes
 from wbmind.experiments.traces.trace import Trace, warning
 from wbmind.experiments.traces.why import LINES
@@ -70,15 +70,16 @@ def show_why(
         show_json(account)
         return
     if place[-1] is None and message is None:
-        first = "the first wrong trial" if account.verdict == "wrong" else "the first trial"
-        note(f"This is {first}. `wbmind trace trials` lists all; --session and --trial pick one.")
+        missed = account.verdict == "wrong"
+        first = "This is the first miss" if missed else "No trial is known to be wrong"
+        note(f"{first}. `wbmind trace trials` lists all; --session and --trial pick one.")
     show(account.text(None if everything else LINES))
 
 
 def show_diff(a: Trace, b: Trace, session: int | None, *, json: bool) -> bool:
     """Whether the two are the same."""
     parting = diff(a, b, session)
-    settings = list(changed_settings(a.settings, b.settings))
+    settings = list(contrasts(a.settings, b.settings))
     if json:
         show_json({"same": parting is None, "parting": parting, "settings": settings})
     elif parting is None:

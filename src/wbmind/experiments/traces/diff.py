@@ -1,9 +1,8 @@
 """The first message at which two runs part."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
-from typing import Any
 
 from wbmind.architecture.trace.reader import Event
 from wbmind.experiments.traces.trace import Trace, file_of, heading
@@ -26,8 +25,7 @@ class Parting:
         lines = [f"They part in session {self.session}, after {self.matched} equal messages."]
         for name, event in ((a, self.a), (b, self.b)):
             lines += [f"  {name}", f"    {_line(event)}"]
-        for field, (left, right) in self.differs.items():
-            lines.append(f"  {field}: {left!s:.200} against {right!s:.200}")
+        lines += [f"  {next(contrasts(*pair, name), name)}" for name, pair in self.differs.items()]
         return "\n".join(lines)
 
 
@@ -70,11 +68,14 @@ def diff(a: Trace, b: Trace, session: int | None = None) -> Parting | None:
     return next(filter(None, partings), None)
 
 
-def changed_settings(a: Mapping[str, Any], b: Mapping[str, Any], path: str = "") -> Iterator[str]:
-    """A line for each setting that differs, by its dotted name."""
-    for key in {**a, **b}:
-        left, right = a.get(key), b.get(key)
-        if isinstance(left, dict) and isinstance(right, dict):
-            yield from changed_settings(left, right, f"{path}{key}.")
-        elif left != right:
-            yield f"{path}{key}: {left!s:.80} against {right!s:.80}"
+def contrasts(a: object, b: object, name: str = "") -> Iterator[str]:
+    """A line for each innermost part in which two JSON values differ."""
+    if isinstance(a, dict) and isinstance(b, dict):
+        for key in a | b:
+            yield from contrasts(a.get(key), b.get(key), f"{name}.{key}".lstrip("."))
+    elif isinstance(a, list) and isinstance(b, list) and len(a) == len(b):
+        for index, pair in enumerate(zip(a, b, strict=True)):
+            yield from contrasts(*pair, f"{name}[{index}]")
+    elif a != b:
+        left, right = ("nothing" if value is None else f"{value!s:.160}" for value in (a, b))
+        yield f"{name}: {left} against {right}"

@@ -1,5 +1,6 @@
 """A bus on which some modules run, and the others' messages come from a recording."""
 
+import copy
 import heapq
 import itertools
 import math
@@ -27,7 +28,12 @@ class Playback(Bus):
         for event in events:
             self._due[event.sender, event.type].append(event.id)
         self._spare_ids = itertools.count(events[-1].id + 1 if events else 0)
-        super().__init__(modules, wiring, tap)
+        among_live = copy.copy(wiring)
+        among_live.routes = {
+            source: [route for route in routes if route[0] in modules]
+            for source, routes in wiring.routes.items()
+        }
+        super().__init__(modules, among_live, tap)
 
     def send(self, sender: str, message: Message, causes: tuple[int, ...] = ()) -> None:
         due = self._due[sender, type(message).__name__]
@@ -54,7 +60,6 @@ class Playback(Bus):
 
     def _deliver(self, message: Message) -> None:
         for receiver, method, latency_ms in self._routes[message.sender, type(message)]:
-            if receiver in self.modules:
-                call = getattr(self.modules[receiver], method)
-                arrival = (message.time_ms + latency_ms, next(self._order))
-                heapq.heappush(self._events, (*arrival, receiver, call, message, False))
+            call = getattr(self.modules[receiver], method)
+            arrival = (message.time_ms + latency_ms, next(self._order))
+            heapq.heappush(self._events, (*arrival, receiver, call, message, False))

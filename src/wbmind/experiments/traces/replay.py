@@ -9,12 +9,13 @@ from wbmind.architecture.messages.base import Message
 from wbmind.architecture.trace import Recorder
 from wbmind.architecture.trace.codec import rebuild
 from wbmind.architecture.trace.reader import Event
+from wbmind.experiments.questions.task import spell
 from wbmind.experiments.traces.diff import PIXELS, Parting, differences, parting
 from wbmind.experiments.traces.origin import Changes
 from wbmind.experiments.traces.playback import Playback
 from wbmind.experiments.traces.stages import Stage, stage_of
 from wbmind.experiments.traces.trace import Trace, file_of, heading
-from wbmind.experiments.traces.wording import value_text
+from wbmind.experiments.traces.trials import About
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +29,7 @@ class Replay:
     replayed: int
     same_content: int | None  # of one module's messages: those that differ in timing at most
     parting: Parting | None
-    answers: tuple[list[str], list[str]]
+    answers: tuple[list[object], list[object]]  # recorded and replayed, if the session was rerun
 
     def __str__(self) -> str:
         subject = f"Session {self.session}" + (f", {self.module}" if self.module else "")
@@ -38,8 +39,8 @@ class Replay:
         if self.same_content is not None:
             lines.append(f"{self.same_content:,} have the same content, leaving timing aside.")
         lines.append(self.parting.text("recorded", "replayed"))
-        if any(self.answers):
-            before, after = (", ".join(each) or "none" for each in self.answers)
+        if all(self.answers):
+            before, after = (", ".join(map(spell, each)) for each in self.answers)
             lines.append(f"Answers recorded: {before}. Replayed: {after}.")
         return "\n".join(lines)
 
@@ -53,9 +54,9 @@ def replay(trace: Trace, session: int, module: str | None, changes: Changes) -> 
     slots = [name for name in stage.brain.classes if name != BODY]
     if module is not None and module not in slots:
         raise unknown("slot", module, slots, "--module")
-    recorded = events
+    recorded, answers = events, []
     if module is None and stage.rerun is not None:
-        stage.rerun(recorder)
+        answers = stage.rerun(recorder)
     else:
         live = [module] if module else slots
         modules = stage.brain.modules(stage.seed)
@@ -66,8 +67,8 @@ def replay(trace: Trace, session: int, module: str | None, changes: Changes) -> 
     sent = [Event.parse(recorder.channels[c][1], data) for c, _, data in recorder.records]
     found = parting(session, recorded, sent)
     alike = _alike(recorded, sent) if module else None
-    answers = _answers(recorded), _answers(sent)
-    return Replay(session, module, not found, len(recorded), len(sent), alike, found, answers)
+    both = _answers(entry.about, events), answers
+    return Replay(session, module, not found, len(recorded), len(sent), alike, found, both)
 
 
 def _inbox(
@@ -104,9 +105,6 @@ def _alike(recorded: Sequence[Event], sent: Sequence[Event]) -> int:
     return sum(not differences(a, b, stamps=False) for a, b in pairs)
 
 
-def _answers(events: Sequence[Event]) -> list[str]:
-    return [
-        value_text([""], event.fields["value" if event.type == "Answer" else "button"])
-        for event in events
-        if event.type == "Answer" or (event.type == "Action" and event.fields["button"])
-    ]
+def _answers(about: About, events: Sequence[Event]) -> list[object]:
+    pressed = [trial["response"] for trial in about.get("trials", ()) if trial["period"] == "play"]
+    return pressed or [event.fields["value"] for event in events if event.type == "Answer"]

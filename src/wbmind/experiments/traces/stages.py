@@ -33,7 +33,8 @@ from wbmind.programs.trees import TREES
 class Stage:
     brain: Brain
     seed: tuple[int, ...]
-    rerun: Callable[[Tap], object] | None  # None where the body must come from the recording
+    # It gives the answers. It is None where the body must come from the recording.
+    rerun: Callable[[Tap], list[object]] | None
     observations: Callable[[], Iterator[dict[str, Any]]] | None = None
 
 
@@ -68,11 +69,12 @@ def _dm2s(recorded: _Recorded) -> Stage:
     world = world_of(trace, recorded.changes)
     brain = game_brain(recorded.config, world.body(), checkpoint.learned, job.seed)
 
-    def rerun(tap: Tap) -> None:
+    def rerun(tap: Tap) -> list[object]:
         with world.make(job.game) as env:
             session = Session(job, about["step_ms"])
             for _ in play_steps(brain, env, session, rewarded=world.reward, tap=tap):
                 pass
+        return [response.button for response in session.responses]
 
     def seen() -> Iterator[dict[str, Any]]:
         with world.make(job.game) as env:
@@ -93,7 +95,7 @@ def _checkpoint(trace: Trace) -> Path:
 def _gcog(recorded: _Recorded) -> Stage:
     brain = assemble(recorded.config, SLOTS, SceneSenses, program=TREES)
     stimulus = parse_tree(recorded.about["tree"]), parse_scene(recorded.about["objects"])
-    return Stage(brain, recorded.seed, lambda tap: ask(brain, stimulus, recorded.seed, tap))
+    return Stage(brain, recorded.seed, lambda tap: [ask(brain, stimulus, recorded.seed, tap).value])
 
 
 def _tomi(recorded: _Recorded) -> Stage:
@@ -109,7 +111,7 @@ def _tomi(recorded: _Recorded) -> Stage:
     brain = assemble(recorded.config, SLOTS, StorySenses, program=program)
     sentences = list(zip(story, happenings, strict=True))
     telling = Telling((asked, question), sentences, tuple(about["choices"]))
-    return Stage(brain, recorded.seed, lambda tap: ask(brain, telling, recorded.seed, tap))
+    return Stage(brain, recorded.seed, lambda tap: [ask(brain, telling, recorded.seed, tap).value])
 
 
 def _arc(recorded: _Recorded) -> Stage:

@@ -1,5 +1,6 @@
 """A session's trials, as the experimenter knows them. Outside DM2S a session is one trial."""
 
+import json
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -47,7 +48,7 @@ def trials_of(task: str, about: About) -> list[Trial]:
 
 
 def _reply(value: object) -> str:
-    return "nothing" if value is None else str(value)
+    return "nothing" if value is None else value if isinstance(value, str) else json.dumps(value)
 
 
 def _matching(about: About, index: int) -> Trial:

@@ -1,5 +1,6 @@
 """One line of plain words for a recorded message."""
 
+import textwrap
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
@@ -52,7 +53,7 @@ def attributes_held(key: list[str], value: object) -> dict[str, list[float]]:
 def value_text(key: list[str], value: Any) -> str:
     if held := attributes_held(key, value):
         if tuple(key) == knowledge.key(0):
-            return "its " + " and ".join(held)
+            return "a code of " + ", ".join(held)
         return "likeness in " + ", ".join(f"{name} {part[0]:.2f}" for name, part in held.items())
     if not isinstance(value, dict):
         return "nothing" if value is None else _brief(value)
@@ -103,6 +104,11 @@ def _posterior(f: Fields) -> str:
     return "believed " + ", ".join(f"{name} {share:.0%}" for share, name in ranked)
 
 
+def _opening(text: str) -> str:
+    first = text.strip().partition("\n")[0]
+    return f'"{textwrap.shorten(first[:200], 80, placeholder="…")}"'
+
+
 def _ran(f: Fields) -> str:
     errors = [made["error"] for made in f["made"] if made["error"]]
     return "; ".join(
@@ -133,14 +139,16 @@ _WORDINGS: dict[str, Callable[[Fields], str]] = {
     "Reread": lambda f: f"read node {f['address']}",
     "Node": lambda f: f'read "{f["text"]}"',
     "Attend": lambda f: f"look for {f['color'] or 'any'} {f['shape'] or 'letter'}",
-    "Attended": lambda f: f["text"].strip("()."),
+    "Attended": lambda f: (
+        "saw {color} {shape} at {x}, {y}" if f["found"] else "saw no such object"
+    ).format(**f),
     "Asked": lambda f: f'was asked "{f["text"]}"',
     "Heard": lambda f: f'heard sentence {f["position"]}: "{f["text"]}"',
     "Listen": lambda f: "ready for the next sentence",
     "StoryOver": lambda f: "the story ended",
-    "Puzzle": lambda f: f"{len(f['examples'])} examples, as {f['encoding']}",
-    "Prompt": lambda f: f"try {f['attempt']}, asked: {f['text']:.110}",
-    "Reply": lambda f: f"try {f['attempt']}, the model replied: {f['text']:.110}",
+    "Puzzle": lambda f: f"showed {len(f['examples'])} examples, as {f['encoding']}",
+    "Prompt": lambda f: f"try {f['attempt']}: asked {_opening(f['text'])}",
+    "Reply": lambda f: f"the model replied {_opening(f['text'])}",
     "Code": lambda f: f"run {len(f['source'].splitlines())} lines on the {f['inputs']} inputs",
     "Ran": _ran,
     "Verdict": lambda f: (

@@ -192,6 +192,7 @@ function listen() {
 fill(byId("name"), `${catalog.name} · ${catalog.task}`);
 fill(byId("tally"), catalog.tally);
 byId("next-wrong").disabled = byId("previous-wrong").disabled = wrongs.length === 0;
+if (catalog.task !== "dm2s") byId("speed").value = "0.1"; // these take under a second
 listen();
 queue(async () => {
   const asked = /^#session=(\d+)&trial=(\d+)$/.exec(location.hash)?.slice(1).map(Number);

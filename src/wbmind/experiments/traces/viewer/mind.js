@@ -10,7 +10,8 @@ function setUpMind(session) {
 }
 
 function drawMind(session, mind, now) {
-  const bindings = [...mind.held.values()].map((binding) =>
+  const held = [...mind.held.values()].sort((a, b) => a.name.localeCompare(b.name));
+  const bindings = held.map((binding) =>
     bindingRow(binding, binding.stored === mind.latest.get("Store")),
   );
   fill(byId("memory"), bindings.length ? bindings : muted("Nothing is held."));

@@ -4,6 +4,8 @@ const LANE_PX = 24;
 const RASTER_LANES = 2; // the height of one population's raster
 const MARGIN = { l: 118, r: 10, t: 6, b: 24 };
 const MAX_ARROWS = 60;
+const ARROWS_END = new Set(["Store", "Posterior", "Query", "Frame", "Action", "Saccade", "Listen", "Reread", "Attend"]);
+const SPREAD = 0.6; // of a lane, for messages that one module sends at one moment
 const CAUSE = "#D55E00";
 const EFFECT = "#8b96a6";
 
@@ -22,6 +24,7 @@ class Timeline {
     const senders = new Set(session.events.filter(isMessage).map((event) => event.sender));
     this.lanes = [...senders].sort((a, b) => order.indexOf(a) - order.indexOf(b));
     this.points = events.filter(isMessage);
+    this.nudges = new Map(nudgesOf(this.points));
     const rasters = rasterTraces(events, this.lanes.length);
     const rows = Math.max(1, this.lanes.length + RASTER_LANES * rasters.length);
     const [first, last] = [events.at(0)?.time_ms ?? 0, events.at(-1)?.time_ms ?? 1];
@@ -71,10 +74,8 @@ class Timeline {
     };
   }
 
-  /** Messages that one module sends at one moment are spread over its lane by their type. */
   y(event) {
-    const nudge = { Fired: -0.27, Query: -0.27, Bids: 0.27, Action: 0.27, Clear: 0.27, Reward: -0.27, Evidence: 0.27 };
-    return this.lanes.indexOf(event.sender) + (Object.hasOwn(nudge, event.type) ? nudge[event.type] : 0);
+    return this.lanes.indexOf(event.sender) + (this.nudges.get(event) ?? 0);
   }
 
   listen() {
@@ -112,8 +113,9 @@ class Timeline {
       arrows.push(...event.effects.map((effect) => this.arrow(event, effect, EFFECT)));
       const queue = new Set([event]);
       for (const effect of queue) {
-        if (effect !== event && ["Store", "Posterior", "Query", "Frame"].includes(effect.type)) continue;
+        if (effect !== event && ARROWS_END.has(effect.type)) continue;
         for (const cause of effect.causes) {
+          if (effect !== event && cause.type === "Action") continue;
           arrows.push(this.arrow(cause, effect, CAUSE));
           if (arrows.length < MAX_ARROWS) queue.add(cause);
         }
@@ -133,6 +135,13 @@ class Timeline {
 }
 
 const isMessage = (event) => event.type !== "Spikes";
+
+function nudgesOf(events) {
+  const moments = Map.groupBy(events, (event) => `${event.time_ms} ${event.sender}`);
+  return [...moments.values()]
+    .filter((group) => group.length > 1)
+    .flatMap((group) => group.map((event, at) => [event, SPREAD * (at / (group.length - 1) - 0.5)]));
+}
 
 function rasterTraces(events, firstRow) {
   const spikes = events.filter((event) => !isMessage(event));
