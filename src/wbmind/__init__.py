@@ -34,6 +34,7 @@ _PUBLIC = {
         "Saccade",
         "Spot",
     ),
+    "experiments.spikes.export": ("read_spikes",),
     "experiments.traces.trace": ("Trace",),
     "architecture.module": ("Module", "Params", "handles"),
     "experiments.dm2s.agent": ("Agent",),

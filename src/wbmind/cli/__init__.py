@@ -7,7 +7,7 @@ import traceback
 import typer
 
 from wbmind.architecture.errors import InputError, ModuleError, WbmindError
-from wbmind.cli import arc, compare, hackathon, live, trace
+from wbmind.cli import arc, compare, hackathon, live, spikes, trace
 
 app = typer.Typer(
     help="A brain-inspired, modular cognitive architecture.",
@@ -21,6 +21,7 @@ app.add_typer(arc.app, name="arc")
 app.command()(compare.compare)
 app.add_typer(live.app)
 app.add_typer(trace.app, name="trace")
+app.add_typer(spikes.app, name="spikes")
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""What a spiking module shows of its cells. No module listens: these are for recordings."""
+"""What passes between a spiking module and the experimenter: recordings, and light."""
 
 from wbmind.architecture.messages.base import Array, Message, record
 
@@ -14,3 +14,10 @@ class Spikes(Message):
     cells: Array  # for each spike, its cell, from 0 to `size` - 1
     times_ms: Array  # for each spike, its time from the start of the session
     rate_hz: float  # the mean over the whole population, sampled or not
+
+
+@record
+class Pulse(Message):
+    """The experimenter silences cells of one slot, as with light. Its settings say which."""
+
+    slot: str

@@ -1,7 +1,7 @@
 """The base class of modules that are made of spiking cells."""
 
 from dataclasses import replace
-from typing import ClassVar
+from typing import ClassVar, Literal
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -9,8 +9,9 @@ from pydantic import Field
 
 from wbmind.architecture import module
 from wbmind.architecture.bus import Bus
-from wbmind.architecture.messages.base import Array
-from wbmind.architecture.messages.spikes import Spikes
+from wbmind.architecture.errors import InputError
+from wbmind.architecture.messages.base import Array, Message
+from wbmind.architecture.messages.spikes import Pulse, Spikes
 from wbmind.architecture.spiking.circuit import CELLS_PER_POOL, STEP_MS, Circuit
 from wbmind.architecture.spiking.electrode import Electrode
 from wbmind.architecture.spiking.lockstep import advance
@@ -22,11 +23,13 @@ _circuits: WeakKeyDictionary[Bus, Circuit] = WeakKeyDictionary()  # one to a ses
 
 
 class SpikingParams(module.Params):
-    """The settings that every spiking module has. Only the experimenter reads `silence_at`."""
+    """The settings that every spiking module has. The experimenter acts on `silence_at`."""
 
     noise: float = Field(1.0, ge=0, le=10, description="background noise, times the usual")
     record: int = Field(1, ge=0, le=CELLS_PER_POOL, description="cells of each pool to record")
-    silence_at: str | None = Field(None, description="part of the trial that starts a pulse")
+    silence_at: Literal["sample", "delay", "choice", "feedback"] | None = Field(
+        None, description="part of each trial at whose start a pulse silences cells"
+    )
     silence_after_ms: float = Field(0, ge=0, description="from the start of that part to the pulse")
     silence_ms: float = Field(300, ge=0, description="length of the pulse")
     silence_cells: str = Field("all", description="population that the pulse silences")
@@ -36,10 +39,12 @@ class SpikingModule(module.Module):
     """Adds pools to its session's circuit. It calls `catch_up` before it touches or reads them."""
 
     params: SpikingParams
-    sends: ClassVar[tuple[type, ...]] = (Spikes,)
+    sends: ClassVar[tuple[type[Message], ...]] = (Spikes,)
 
     def reset(self) -> None:
         super().reset()
+        if self.params.silence_at and self.setup.body is None:
+            raise InputError(f"{self.name}.silence_at: only match to sample has such trials.")
         self.circuit = _circuits.setdefault(self.bus, Circuit())
         self._populations: dict[str, list[int]] = {}
         record = self.params.record
@@ -63,8 +68,12 @@ class SpikingModule(module.Module):
         if self._electrode and self.now_ms - self._electrode.start_ms >= REPORT_EVERY_MS:
             self._report()
 
-    def silence(self) -> None:
-        """Give the pulse that the settings describe. This is for the experimenter to call."""
+    @module.handles(Pulse, optional=True)
+    def light(self, pulse: Pulse) -> None:
+        if pulse.slot == self.name:
+            self.wake(self.params.silence_after_ms, self._silence)
+
+    def _silence(self) -> None:
         self.catch_up()
         for name, pools in self._populations.items():
             if self.params.silence_cells in ("all", name):

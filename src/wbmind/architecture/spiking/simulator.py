@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 POOL_BLOCK = 32  # networks hold whole blocks, so that no pool falls outside the vectorised loops
 GROWTH = 1.5  # from one size of network to the next
-LINKS_PER_POOL = 6
+LINKS_PER_POOL = 5  # at the least; doubled until there is room
 MAX_HELD_STEPS = 500  # before spikes are handed to their circuits
 
 _building = threading.Lock()
@@ -25,7 +25,7 @@ class Simulator(threading.local):
 
     def __init__(self) -> None:
         self.cell_steps = 0  # of the circuits' own cells, so far
-        self._networks: dict[int, Network] = {}
+        self._networks: dict[tuple[int, int], Network] = {}
         self._network: Network
         self._circuits: list[Circuit] = []
         self._cell_bounds = [0]
@@ -89,15 +89,19 @@ class Simulator(threading.local):
         self._circuits, self._cell_bounds = circuits, bounds["cell"]
 
     def _with_room(self, pools: int, links: int) -> "Network":
-        size = POOL_BLOCK
-        while size < pools or size * LINKS_PER_POOL < links:
-            size = POOL_BLOCK * math.ceil(size * GROWTH / POOL_BLOCK)
+        pool_room = POOL_BLOCK
+        while pool_room < pools:
+            pool_room = POOL_BLOCK * math.ceil(pool_room * GROWTH / POOL_BLOCK)
+        link_room = pool_room * LINKS_PER_POOL
+        while link_room < links:
+            link_room *= 2
+        size = pool_room, link_room
         if size not in self._networks:
             with _building:
                 from wbmind.architecture.spiking import model  # Brian2 takes seconds to import
 
                 model.compile_once()
-                self._networks[size] = model.Network(size, size * LINKS_PER_POOL)
+                self._networks[size] = model.Network(*size)
         return self._networks[size]
 
 

@@ -13,6 +13,7 @@ from wbmind.architecture.brain import Brain, Learned
 from wbmind.architecture.bus import Tap
 from wbmind.architecture.config import BODY, BrainConfig
 from wbmind.architecture.messages.control import Action, Press, Reward
+from wbmind.architecture.messages.spikes import Pulse
 from wbmind.architecture.messages.vision import Frame, Layout, Saccade
 from wbmind.architecture.module import Body, Module, Phase, handles
 from wbmind.experiments.assembly import assemble
@@ -32,7 +33,7 @@ class EyesAndHands(Module):
         guess_after_ms: float = Field(4600, gt=0, description="time in view before a guess")
 
     params: Params
-    sends = (Frame, Reward, Action)
+    sends = (Frame, Reward, Action, Pulse)
 
     def reset(self) -> None:
         self.command: Press | Saccade | None = None  # the one that the last step carried out

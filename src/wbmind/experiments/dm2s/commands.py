@@ -163,7 +163,8 @@ class _Course:
         sessions = list(self._follow(played, "evaluation", total))
         score = Score(sessions)
         write_trials(self.folder / TRIALS, sessions)
-        write_report(self.folder / REPORT, self.pupil, sessions, score, self.settings)
+        trace = self.folder / TRACES["evaluation"] if plan.trace else None
+        write_report(self.folder / REPORT, self.pupil, sessions, score, self.settings, trace)
         return score
 
     def _save(self, path: Path) -> None:

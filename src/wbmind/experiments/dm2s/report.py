@@ -14,13 +14,19 @@ from wbmind.experiments.dm2s.score import TABLE_COLUMNS, Score
 from wbmind.experiments.dm2s.session import Session
 from wbmind.experiments.dm2s.world import World
 from wbmind.experiments.pages import PALETTE, new_figure, write_page
+from wbmind.experiments.spikes.raster import rasters
 
 History = Sequence[Mapping[str, Any]]
 WINDOW = 12  # sessions in a running mean: two of each game
 
 
 def write_report(
-    path: Path, pupil: Pupil, sessions: Sequence[Session], score: Score, settings: Mapping[str, Any]
+    path: Path,
+    pupil: Pupil,
+    sessions: Sequence[Session],
+    score: Score,
+    settings: Mapping[str, Any],
+    trace: Path | None,
 ) -> None:
     write_page(
         path,
@@ -33,6 +39,7 @@ def write_report(
         window=WINDOW,
         curves=_learning_curves(pupil.history, pupil.body.buttons) if pupil.history else None,
         gaze=_gaze_paths(pupil.world, sessions, pupil.body.screen_px),
+        rasters=rasters(trace, pupil.world) if trace else [],
         settings=orjson.dumps(settings, option=orjson.OPT_INDENT_2).decode(),
     )
 

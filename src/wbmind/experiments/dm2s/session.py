@@ -17,6 +17,7 @@ from wbmind.architecture.trace import Recorder
 from wbmind.environment.dm2s import GAMES, TrialOutcome
 from wbmind.experiments.dm2s.body import EyesAndHands, embody
 from wbmind.experiments.dm2s.world import Env, World, trait
+from wbmind.experiments.spikes.stimulator import Stimulator
 
 MAX_STEPS = 1_000_000
 
@@ -98,9 +99,11 @@ def play_steps(
     job = session.job
     body = embody(brain, job.brain_seed, job.phase, tap)
     observation, info = env.reset(seed=job.env_seed)
-    reward, is_over = 0.0, False
+    reward, is_over, stimulator = 0.0, False, Stimulator(brain)
     while not is_over:
         yield info
+        for pulse in stimulator.pulses(info):
+            body.send(pulse)
         if info.get("trial") == len(session.trial_starts):
             session.trial_starts.append(len(session.actions))
         gaze = tuple(np.asarray(observation["gaze"]).tolist())

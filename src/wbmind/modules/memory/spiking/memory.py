@@ -13,7 +13,7 @@ Departures from the papers:
 
 from collections import deque
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
@@ -22,11 +22,11 @@ from wbmind.architecture.messages.spikes import Spikes
 from wbmind.architecture.module import handles
 from wbmind.architecture.spiking.module import SpikingModule, SpikingParams
 from wbmind.modules.memory.spiking.assemblies import Assembly, Columns, Ring
-from wbmind.modules.memory.spiking.codes import SYMBOL_COLUMNS, Codebook
+from wbmind.modules.memory.spiking.spelling import Codebook, Numbers
 
 SETTLE_MS = 70.0  # tuned here, as are the next three: until old spikes no longer sway a recall
 INTERNEURON_BIAS_PA = 430.0
-TAG_TO_INTERNEURONS_PA_PER_HZ = 4.0  # at a capacity of 1
+TAG_TO_INTERNEURONS_PA_PER_HZ = 2.0  # at a capacity of 1
 SHARED_INHIBITION_PA_PER_HZ = 1.5
 
 Shape = Literal["symbol", "angle"] | int  # a code's shape is its length
@@ -36,7 +36,7 @@ Shape = Literal["symbol", "angle"] | int  # a code's shape is its length
 class Site:
     """An assembly, and what the memory may know of it without reading its spikes."""
 
-    assembly: Assembly
+    assembly: Assembly[Any]
     shape: Shape
     key: Key | None = None
     store: int | None = None  # the id of the last store, until a clear
@@ -47,12 +47,18 @@ class SpikingMemory(SpikingModule):
     """Holds symbols and codes in columns of bistable pools, and angles on rings."""
 
     class Params(SpikingParams):
-        capacity: float = Field(100, gt=0, description="bindings that inhibition leaves room for")
+        capacity: float = Field(
+            64, ge=0.1, le=1e6, description="divides the shared inhibition; about so many bindings"
+        )
         nmda: float = Field(1.0, ge=0, le=5, description="slow excitation, times the usual")
-        silence_cells: Literal["all", "tags", "columns", "rings", "interneurons"] = "all"
+        silence_cells: Literal["all", "tags", "columns", "rings", "interneurons"] = Field(
+            "all", description="population that the pulse silences"
+        )
 
     params: Params
     sends = (Recall, Spikes)
+    fitted: ClassVar = {"capacity": (2.5, 8.0), "nmda": (0.87, 1.0)}
+    trials_wanted: ClassVar = 200
 
     def reset(self) -> None:
         super().reset()
@@ -93,7 +99,7 @@ class SpikingMemory(SpikingModule):
             self._erase(site)
             site.key, site = None, None
         site = site or self._free_site(shape)
-        site.assembly.store(store.value)
+        site.assembly.store(store.value, store.duration_ms)
         site.key, site.store, site.settled_ms = store.key, store.id, self.now_ms + SETTLE_MS
 
     def _clear(self, clear: Clear) -> None:
@@ -132,12 +138,12 @@ class SpikingMemory(SpikingModule):
         self._sites.append(Site(assembly, shape))
         return self._sites[-1]
 
-    def _new_assembly(self, shape: Shape) -> Assembly:
+    def _new_assembly(self, shape: Shape) -> Assembly[Any]:
         if shape == "angle":
             return Ring(self, self.params.nmda)
         if shape == "symbol":
-            return Columns(self, self.params.nmda, SYMBOL_COLUMNS, self._codebook)
-        return Columns(self, self.params.nmda, shape)
+            return Columns(self, self.params.nmda, self._codebook)
+        return Columns(self, self.params.nmda, Numbers(shape))
 
 
 def _shape(value: Value) -> Shape:

@@ -33,7 +33,9 @@ class SpikingSelection(SpikingModule, ActorCritic):
     class Params(SpikingParams, ActorCritic.Params):
         dopamine: float = Field(0.2, ge=0, le=1, description="tonic level: excites D1, damps D2")
         bid_ms: float = Field(150, gt=0, le=10_000, description="time for which bids are upheld")
-        silence_cells: Literal["all", "d1", "d2", "stn", "gpe", "gpi", "thalamus"] = "all"
+        silence_cells: Literal["all", "d1", "d2", "stn", "gpe", "gpi", "thalamus"] = Field(
+            "all", description="population that the pulse silences"
+        )
 
     params: Params
     sends = (Release, Spikes)

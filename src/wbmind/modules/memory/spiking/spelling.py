@@ -5,11 +5,16 @@ cannot turn it into another.
 """
 
 import itertools
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
 
 import numpy as np
 
+from wbmind.architecture.errors import InputError
 from wbmind.architecture.messages.base import Array
 from wbmind.architecture.messages.memory import Code, Symbol
+
+Held = TypeVar("Held")
 
 COLUMN = 6
 PATTERNS = [pattern for pattern in itertools.product((0, 1), repeat=COLUMN) if sum(pattern) == 3]
@@ -19,19 +24,35 @@ SYMBOL_COLUMNS = 3
 MAX_SYMBOLS = BASE**SYMBOL_COLUMNS
 
 
-def code_pattern(code: Code) -> Array:
-    """A column for each number, to the nearest nineteenth. That of an unknown number is silent."""
-    return _pattern(
-        [None if v is None else round(min(1, max(0, v)) * (BASE - 1)) for v in code.values]
-    )
+class Spelling(Protocol[Held]):
+    columns: int
+
+    def pattern(self, value: Held, /) -> Array:
+        """Whether each pool is to be lit."""
+
+    def read(self, active: Array) -> Held | None:
+        """The value that these active pools spell."""
 
 
-def read_code(active: Array) -> Code:
-    return Code(tuple(None if d is None else round(d / (BASE - 1), 4) for d in _digits(active)))
+@dataclass
+class Numbers:
+    """A code, with a column for each number, to the nearest nineteenth. An unknown one is dark."""
+
+    columns: int
+
+    def pattern(self, code: Code) -> Array:
+        return _pattern(
+            [None if v is None else round(min(1, max(0, v)) * (BASE - 1)) for v in code.values]
+        )
+
+    def read(self, active: Array) -> Code:
+        return Code(tuple(None if d is None else round(d / (BASE - 1), 4) for d in _digits(active)))
 
 
 class Codebook:
     """Gives each symbol a pattern when it is first met. It does not know which key holds which."""
+
+    columns = SYMBOL_COLUMNS
 
     def __init__(self) -> None:
         self._symbols: list[Symbol] = []
@@ -40,7 +61,9 @@ class Codebook:
     def pattern(self, symbol: Symbol) -> Array:
         if (type(symbol), symbol) not in self._numbers:
             if len(self._symbols) == MAX_SYMBOLS:
-                raise ValueError(f"a session can use {MAX_SYMBOLS:,} different symbols at most")
+                raise InputError(
+                    f"The spiking memory has room for {MAX_SYMBOLS:,} different symbols."
+                )
             self._numbers[type(symbol), symbol] = len(self._symbols)
             self._symbols.append(symbol)
         number = self._numbers[type(symbol), symbol]

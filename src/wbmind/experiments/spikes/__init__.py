@@ -1,0 +1,1 @@
+"""Experiments on spiking brains: silencing pulses, rasters and export."""

@@ -1,0 +1,130 @@
+"""A trace's spikes as Neo objects, which Elephant and its kin analyse."""
+
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Any
+
+import neo
+import numpy as np
+import quantities as pq
+
+from wbmind.architecture.errors import InputError, unknown
+from wbmind.architecture.files import replacing
+from wbmind.experiments.console import note
+from wbmind.experiments.spikes.recording import Population, populations_in
+from wbmind.experiments.traces.trace import Trace, file_of, heading
+from wbmind.experiments.traces.trials import About, title_of, trials_of
+
+FORMAT_VERSION = 1
+MAX_SPIKES = 100_000_000  # about 2 GB while they are written
+ATTRIBUTES = ("shape", "color", "bar")
+
+
+def read_spikes(
+    trace: str | Path, *, sessions: Collection[int] = (), populations: Collection[str] = ()
+) -> neo.Block:
+    """The spikes in a trace, as a `neo.Block` with a segment for each session.
+
+    `sessions` and `populations` choose some; a slot's name stands for all its populations.
+    """
+    opened = Trace(trace)
+    file, block, spikes = file_of(opened), neo.Block(name=opened.task), 0
+    block.annotate(format_version=FORMAT_VERSION, status=opened.status)
+    seen: set[str] = set()
+    for session in sessions or range(opened.sessions):
+        about = heading(file, session).about
+        with file.decoding():
+            recorded = populations_in(file.events(session))
+            seen.update(*map(_names, recorded))
+            chosen = {
+                name: population
+                for name, population in recorded.items()
+                if not populations or _names(name) & set(populations)
+            }
+            spikes += sum(len(population.cells) for population in chosen.values())
+            if spikes > MAX_SPIKES:
+                raise InputError(
+                    f"{opened.path}: has more than the limit of {MAX_SPIKES:,} spikes. "
+                    "Choose some sessions or populations."
+                )
+            if chosen:
+                block.segments.append(_segment(opened.task, session, about, chosen))
+    if not seen:
+        raise InputError(
+            f"{opened.path}: holds no spikes. Record a run with --brain spiking, and leave "
+            "`record` above 0."
+        )
+    for name in set(populations) - seen:
+        raise unknown("population", name, seen, str(opened.path))
+    return block
+
+
+def export_spikes(
+    trace: Path, out: Path, sessions: list[int], populations: list[str], *, overwrite: bool
+) -> None:
+    """Write a trace's spikes to a file that `neo.io.NeoMatlabIO` and MATLAB read."""
+    if out.suffix != ".mat" or out.is_dir():
+        raise InputError(f"--out {out}: name a file that ends in .mat.")
+    if not out.parent.is_dir():
+        raise InputError(f"--out {out}: there is no folder {out.parent}.")
+    if out.exists() and not overwrite:
+        raise InputError(f"{out}: already exists. Choose another --out, or pass --overwrite.")
+    block = read_spikes(trace, sessions=sessions, populations=populations)
+    with replacing(out) as scratch:
+        neo.io.NeoMatlabIO(str(scratch)).write_block(block)
+    if (status := block.annotations["status"]) != "complete":
+        note(f"The trace is {status}, so this is only a part of its run.")
+    trains = sum(len(segment.spiketrains) for segment in block.segments)
+    note(f"Wrote {trains:,} spike trains of {len(block.segments):,} sessions to {out}")
+
+
+def _names(population: str) -> set[str]:
+    return {population, population.partition(".")[0]}
+
+
+def _segment(task: str, session: int, about: About, chosen: dict[str, Population]) -> neo.Segment:
+    segment = neo.Segment(name=title_of(task, about), index=session, session=session)
+    end_ms = max(population.edges_ms[-1] for population in chosen.values())
+    segment.spiketrains.extend(
+        [train for name, each in chosen.items() for train in _trains(name, each, end_ms)]
+    )
+    for name, population in chosen.items():
+        middles_ms = (population.edges_ms[:-1] + population.edges_ms[1:]) / 2
+        rate = neo.IrregularlySampledSignal(
+            middles_ms * pq.ms, population.rates_hz * pq.Hz, name=name
+        )
+        segment.irregularlysampledsignals.append(rate)
+    if task == "dm2s":
+        segment.epochs.extend(list(_epochs(about, end_ms)))
+    return segment
+
+
+def _trains(name: str, population: Population, end_ms: float) -> Iterator[neo.SpikeTrain]:
+    order = np.argsort(population.cells, kind="stable")
+    ends = np.searchsorted(population.cells[order], np.arange(1, population.size))
+    for cell, times_ms in enumerate(np.split(population.times_ms[order], ends)):
+        yield neo.SpikeTrain(
+            times_ms, end_ms, units=pq.ms, name=f"{name} {cell}", population=name, cell=cell
+        )
+
+
+def _epochs(about: About, end_ms: float) -> Iterator[neo.Epoch]:
+    """The trials, and their delays and choices. Each lists the samples that go with it."""
+    spans: dict[str, list[tuple[float, float, About]]] = {"trial": [], "delay": [], "choice": []}
+    for timing, trial in zip(trials_of("dm2s", about), about["trials"], strict=False):
+        shown_ms = trial["shown_step"] * about["step_ms"]
+        spans["trial"].append((timing.start_ms, min(timing.end_ms, end_ms), trial))
+        spans["choice"].append((shown_ms, timing.answered_ms, trial))
+        if trial["delay_ms"]:
+            spans["delay"].append((shown_ms - trial["delay_ms"], shown_ms, trial))
+    for name, rows in spans.items():
+        if rows:
+            starts, ends, trials = zip(*rows, strict=True)
+            samples: dict[str, Any] = {a: [t["sample"][a] for t in trials] for a in ATTRIBUTES}
+            yield neo.Epoch(
+                np.array(starts) * pq.ms,
+                np.subtract(ends, starts) * pq.ms,
+                labels=np.array([f"{trial['period']} {trial['index']}" for trial in trials]),
+                name=name,
+                **samples,
+            )

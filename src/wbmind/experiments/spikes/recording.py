@@ -1,0 +1,37 @@
+"""The `Spikes` messages of one traced session, joined up by population."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from wbmind.architecture.messages.base import Array
+from wbmind.architecture.trace.reader import Event
+
+
+@dataclass(frozen=True, slots=True)
+class Population:
+    size: int
+    cells: Array  # of each spike
+    times_ms: Array
+    edges_ms: Array  # of the stretches over which the rate was taken
+    rates_hz: Array  # of all its cells, recorded or not
+
+
+def populations_in(events: Iterable[Event]) -> dict[str, Population]:
+    """Each recorded population, by name. Those of one module are together."""
+    stretches: dict[str, list[dict[str, Any]]] = {}
+    for event in sorted((e for e in events if e.type == "Spikes"), key=lambda e: e.sender):
+        stretches.setdefault(event.fields["population"], []).append(event.fields)
+    return {name: _joined(each) for name, each in stretches.items()}
+
+
+def _joined(stretches: list[dict[str, Any]]) -> Population:
+    return Population(
+        size=stretches[-1]["size"],
+        cells=np.concatenate([each["cells"] for each in stretches]).astype(int),
+        times_ms=np.concatenate([each["times_ms"] for each in stretches]).astype(float),
+        edges_ms=np.array([stretches[0]["start_ms"], *(each["end_ms"] for each in stretches)]),
+        rates_hz=np.array([each["rate_hz"] for each in stretches]),
+    )
