@@ -1,6 +1,7 @@
 """The errors that wbmind raises, and their wording."""
 
 import difflib
+import traceback
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,20 @@ class InputError(WbmindError, ValueError):
 
 class ModuleError(WbmindError):
     """A module raised while it ran. Its own exception is the `__cause__`."""
+
+    _carried = ""  # the traceback, in an error that came from another process
+
+    @property
+    def own_traceback(self) -> str:
+        """The traceback of the module's exception, from the frame in which the module began."""
+        if self._carried or (cause := self.__cause__) is None:
+            return self._carried
+        inside = cause.__traceback__ and cause.__traceback__.tb_next
+        return "".join(traceback.format_exception(type(cause), cause, inside))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickle drops the cause, whose class may exist only in a user's file. Keep its text."""
+        return type(self), self.args, {"_carried": self.own_traceback}
 
 
 def unknown(kind: str, name: object, valid: Iterable[str], where: str = "") -> InputError:

@@ -2,12 +2,11 @@
 
 import os
 import sys
-import traceback
 
 import typer
 
 from wbmind.architecture.errors import InputError, ModuleError, WbmindError
-from wbmind.cli import arc, compare, hackathon, live, spikes, trace
+from wbmind.cli import ablate, arc, compare, hackathon, live, modules, spikes, trace
 
 app = typer.Typer(
     help="A brain-inspired, modular cognitive architecture.",
@@ -17,6 +16,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(hackathon.app)
+app.add_typer(modules.app, name="modules")
+app.add_typer(ablate.app)
 app.add_typer(arc.app, name="arc")
 app.command()(compare.compare)
 app.add_typer(live.app)
@@ -33,7 +34,7 @@ def main() -> None:
     except (WbmindError, OSError) as error:
         from wbmind.experiments.console import note
 
-        if isinstance(error, ModuleError) and error.__cause__:
-            note("".join(traceback.format_exception(error.__cause__)))
+        if isinstance(error, ModuleError):
+            note(error.own_traceback)
         note(f"error: {error}")
         sys.exit(2 if isinstance(error, InputError) else 1)

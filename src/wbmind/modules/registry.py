@@ -1,9 +1,9 @@
 """Finds a module class by its built-in name, by an entry point, or in a user's file."""
 
 from importlib import import_module
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, entry_points
 
-from wbmind.architecture.errors import InputError, unknown
+from wbmind.architecture.errors import InputError, ModuleError, unknown
 from wbmind.architecture.module import Module
 from wbmind.architecture.user_code import load_object
 
@@ -56,9 +56,19 @@ def resolve(slot: str, name: str) -> type[Module]:
     elif ":" in name or name.endswith(".py"):
         found = load_object(name)
     elif name in implementations(slot):
-        found = entry_points(group=f"wbmind.{slot}")[name].load()
+        found = _from_package(entry_points(group=f"wbmind.{slot}")[name])
     else:
         raise unknown(f"{slot} module", name, implementations(slot))
     if not (isinstance(found, type) and issubclass(found, Module)):
         raise InputError(f"{name}: is not a subclass of wbmind.Module.")
     return found
+
+
+def _from_package(entry: EntryPoint) -> object:
+    try:
+        return entry.load()
+    except Exception as error:
+        raise ModuleError(
+            f"{entry.value}, the entry point {entry.name} in {entry.group}: raised "
+            f"{type(error).__name__} while it was loaded: {error}"
+        ) from error

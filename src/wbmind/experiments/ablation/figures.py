@@ -1,0 +1,139 @@
+"""The figures of `ablate` and `sweep`: a panel for each task."""
+
+import itertools
+from collections.abc import Sequence
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from wbmind.experiments.ablation.rows import KINDS
+from wbmind.experiments.ablation.summary import Estimate, Line
+from wbmind.experiments.ablation.tables import TRAINED, UNTOUCHED, marked_labels
+from wbmind.experiments.ablation.tasks import HEADINGS
+from wbmind.experiments.pages import PALETTE, new_figure
+
+SMALL, LARGE = 7.5, 9
+GREY = "#888888"
+DPI = 250
+MAX_LABEL = 44  # characters
+MAX_TICKS = 12
+MAX_LEGEND = 16
+_STYLES = [(color, marker) for marker in "os^D" for color in PALETTE]
+
+
+def ablation_figure(intact: Line, lines: Sequence[Line], seeds: int) -> Figure:
+    """Each row's difference from the intact brain, with its interval, and its own score."""
+    figure, panels = _panels(list(intact.entries), 2.0, 1.3 + 0.2 * len(lines), sharey=True)
+    kinds = [line.variant.row.changes[0].kind for line in lines]
+    for task, axes in panels.items():
+        axes.axvline(0, color="black", linewidth=0.6)
+        for y, line in enumerate(lines):
+            entry = line.entries[task]
+            if y and kinds[y] != kinds[y - 1]:
+                axes.axhline(y - 0.5, color="#dddddd", linewidth=0.6)
+            if entry.difference and entry.score:
+                color = PALETTE[KINDS.index(kinds[y])]
+                mean, spread = entry.difference.mean, [_half_width(entry.difference)]
+                axes.errorbar(mean, y, xerr=spread, color=color, marker="o", markersize=3, lw=1.2)
+                _beside(axes, 1.2, y, f"{entry.score.mean:.1f}", "black", "right")
+            else:
+                _beside(axes, 0.5, y, UNTOUCHED if entry.untouched else "failed", GREY, "center")
+        score = intact.entries[task].score
+        heading = HEADINGS[task]
+        intact_score = f"{score.mean:.1f}" if score else "failed"
+        axes.set_title(f"{heading.title} (intact: {intact_score})", fontsize=LARGE)
+        axes.set_xlabel(f"difference, {heading.unit}", fontsize=SMALL)
+        axes.set_ylim(len(lines) - 0.4, -0.6)
+        axes.set_yticks(range(len(lines)), [_label(marked_labels(line)[0]) for line in lines])
+        axes.tick_params(axis="y", length=0)
+        axes.spines["left"].set_visible(False)
+        low, high = axes.get_xlim()
+        axes.set_xlim(min(low, -5), max(high, 5))
+    caption = f"Bars: 95% paired intervals over {seeds} seeds. Numbers: each row's own score."
+    if any(line.variant.trained for line in lines):
+        caption += f" {TRAINED} New modules learned first."
+    figure.supxlabel(caption, fontsize=SMALL)
+    return figure
+
+
+def sweep_figure(lines: Sequence[Line], seeds: int) -> Figure:
+    """Scores along the first setting, with a curve for each combination of the others."""
+    figure, panels = _panels(list(lines[0].entries), 1.2, 3.2, sharey=False)
+    along, *others = lines[0].labels
+    values = list(dict.fromkeys(line.labels[along] for line in lines))
+    curves: dict[str, list[Line]] = {}
+    for line in lines:
+        name = ", ".join(f"{other}={line.labels[other]}" for other in others)
+        curves.setdefault(name, []).append(line)
+    for task, axes in panels.items():
+        x_of = _lay_out(axes, values)
+        for (name, curve), (color, marker) in zip(curves.items(), itertools.cycle(_STYLES)):
+            scored = ((x_of[line.labels[along]], line.entries[task].score) for line in curve)
+            points = sorted((x, score) for x, score in scored if score)
+            axes.errorbar(
+                [x for x, _ in points],
+                [score.mean for _, score in points],
+                [_half_width(score) for _, score in points],
+                color=color,
+                marker=marker,
+                markersize=3,
+                linewidth=1.2,
+                label=name.replace("$", r"\$"),
+            )
+        axes.set_title(HEADINGS[task].title, fontsize=LARGE)
+        axes.set_xlabel(_label(along), fontsize=SMALL)
+        axes.set_ylabel(HEADINGS[task].unit, fontsize=SMALL)
+        axes.set_ylim(0, 1.04 * max(axes.dataLim.y1, 1))
+    if others and len(curves) <= MAX_LEGEND:
+        handles, names = axes.get_legend_handles_labels()
+        columns = 1 if len(panels) == 1 else 2
+        figure.legend(
+            handles, names, loc="outside upper center", ncols=columns, fontsize=SMALL, frameon=False
+        )
+    figure.supxlabel(f"Bars: 95% intervals over {seeds} seeds.", fontsize=SMALL)
+    return figure
+
+
+def _panels(
+    tasks: Sequence[str], margin_in: float, height_in: float, *, sharey: bool
+) -> tuple[Figure, dict[str, Axes]]:
+    figure = new_figure(margin_in + 1.0 + 1.65 * len(tasks), height_in)
+    figure.set_dpi(DPI)
+    row = figure.subplots(1, len(tasks), sharey=sharey, squeeze=False)[0]
+    for axes in row:
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.tick_params(labelsize=SMALL)
+    return figure, dict(zip(tasks, row, strict=True))
+
+
+def _lay_out(axes: Axes, values: Sequence[str]) -> dict[str, float]:
+    """Where each value goes on the x axis: by its size if all are numbers, or else in order."""
+    try:
+        x_of = {value: float(value) for value in values}
+    except ValueError:
+        x_of = {value: float(order) for order, value in enumerate(values)}
+    else:
+        if min(x_of.values()) > 0 and max(x_of.values()) >= 10 * min(x_of.values()):
+            axes.set_xscale("log")
+            axes.minorticks_off()
+    ticked = values[:: -(-len(values) // MAX_TICKS)]
+    axes.set_xticks([x_of[value] for value in ticked], map(_label, ticked))
+    if sum(map(len, ticked)) > 2 * MAX_TICKS:
+        axes.tick_params(axis="x", labelrotation=60)
+    return x_of
+
+
+def _half_width(estimate: Estimate) -> float:
+    return 0.0 if estimate.high is None else estimate.high - estimate.mean
+
+
+def _beside(axes: Axes, x: float, y: int, text: str, color: str, align: str) -> None:
+    transform = axes.get_yaxis_transform()
+    axes.text(x, y, text, transform=transform, ha=align, va="center", fontsize=SMALL, color=color)
+
+
+def _label(text: str) -> str:
+    """Short enough to fit, and never read as a formula."""
+    if len(text) > MAX_LABEL:
+        text = f"{text[: MAX_LABEL // 3]}…{text[-2 * MAX_LABEL // 3 :]}"
+    return text.replace("->", " → ").replace("$", r"\$")

@@ -1,0 +1,67 @@
+"""Finished jobs on disk: one file each, named by its key and written as soon as it ends."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from wbmind.architecture.checkpoint import Checkpoint
+from wbmind.architecture.errors import InputError, invalid
+from wbmind.architecture.files import read_json, reading, replacing
+from wbmind.experiments.ablation.jobs import Cell, Job, Lesson
+from wbmind.experiments.ablation.tasks import Outcome
+from wbmind.experiments.output import RESULTS_VERSION, write_results
+
+FOLDER = "cells"
+
+
+class Ledger:
+    def __init__(self, out: Path, earlier: Sequence[Path] = ()) -> None:
+        """`earlier` are other folders of results, whose finished jobs are copied as needed."""
+        self._folder = out / FOLDER
+        self._folder.mkdir(exist_ok=True)
+        self._earlier = [folder / FOLDER for folder in earlier]
+
+    def path(self, job: Job) -> Path:
+        return self._folder / f"{job.key}.{'ckpt' if isinstance(job, Lesson) else 'json'}"
+
+    def has(self, job: Job) -> bool:
+        path = self.path(job)
+        for other in (folder / path.name for folder in self._earlier):
+            if not path.exists() and other.exists():
+                with replacing(path) as scratch, reading(other):
+                    shutil.copyfile(other, scratch)
+        return path.exists()
+
+    def drop(self, job: Job) -> None:
+        self.path(job).unlink(missing_ok=True)
+
+    def save(self, job: Job, result: Checkpoint | Outcome) -> None:
+        if isinstance(result, Checkpoint):
+            result.save(self.path(job))
+        else:
+            write_results(self.path(job), result.model_dump())
+
+    def weights(self, lesson: Lesson) -> Checkpoint:
+        return Checkpoint.load(self.path(lesson))
+
+    def outcome(self, cell: Cell) -> Outcome:
+        return read_outcome(self.path(cell))
+
+
+def check_reusable(folder: Path) -> None:
+    if not (folder / FOLDER).is_dir():
+        raise InputError(f"--reuse {folder}: has no {FOLDER}/. Name an earlier --out folder.")
+
+
+def read_outcome(path: Path) -> Outcome:
+    fields = read_json(path, limit_mb=1)
+    if not isinstance(fields, dict) or fields.get("format_version") != RESULTS_VERSION:
+        raise InputError(
+            f"{path}: is not a cell of format {RESULTS_VERSION}. Delete it to redo it."
+        )
+    try:
+        return Outcome.model_validate(fields)
+    except ValidationError as error:
+        raise invalid(error, str(path)) from None

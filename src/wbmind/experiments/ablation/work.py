@@ -1,0 +1,117 @@
+"""Gets the cells of a table done: only those that are not yet on disk, lessons first."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from dask.system import CPU_COUNT
+
+from wbmind.architecture.checkpoint import Checkpoint
+from wbmind.experiments.ablation.cluster import Crew, hire
+from wbmind.experiments.ablation.jobs import Cell, Ending, Failure, Job, Lesson
+from wbmind.experiments.ablation.ledger import Ledger
+from wbmind.experiments.ablation.study import Study, Variant
+from wbmind.experiments.ablation.tasks import DM2S, HEADINGS, Outcome
+from wbmind.experiments.console import note, track
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Means:
+    """Where the work is done and kept. None of this changes a number."""
+
+    workers: int | None = None  # None: one for each core
+    scheduler: str | None = None
+    out: Path | None = None
+    overwrite: bool = False
+    reuse: Sequence[Path] = ()
+
+
+class Work:
+    def __init__(self, study: Study, variants: Sequence[Variant], ledger: Ledger) -> None:
+        self._study, self._ledger = study, ledger
+        self._cells: dict[str, Cell] = {}
+        self._row_of: dict[str, str] = {}  # by key: the first row that needs the job
+        for task in study.tasks:  # the longest cells first, so that no worker ends up waiting
+            for variant in variants:
+                for cell in variant.cells[task]:
+                    self._cells.setdefault(cell.key, cell)
+                    for job in (cell, *_lessons([cell])):
+                        self._row_of.setdefault(job.key, variant.row.name)
+        self._failures: dict[str, Failure] = {}
+        self._reported: set[tuple[str, str]] = set()
+        self.counts = {"cells": len(self._cells), "computed": 0, "failed": 0}
+
+    def do(self, means: Means) -> None:
+        cells, ledger = list(self._cells.values()), self._ledger
+        if means.overwrite:
+            for job in (*_lessons(cells), *cells):
+                ledger.drop(job)
+        missing = [cell for cell in cells if not ledger.has(cell)]
+        lessons = [lesson for lesson in _lessons(cells) if not ledger.has(lesson)]
+        needed = {lesson.key for lesson in _lessons(missing)}
+        lessons = [lesson for lesson in lessons if lesson.key in needed]
+        if len(missing) < len(cells):
+            note(f"{len(cells) - len(missing)} of {len(cells)} cells are done already.")
+        for lesson in lessons:
+            note(f"{self._row_of[lesson.key]}: {_and(lesson.slots)} must learn first.")
+        if jobs := [*lessons, *missing]:
+            workers = min(means.workers or CPU_COUNT, len(jobs))
+            with hire(self._study.kit, workers, means.scheduler) as crew:
+                for _ in track(self._run(crew, jobs), "cells", len(missing)):
+                    pass
+
+    def ending(self, cell: Cell) -> Outcome | Failure:
+        return self._failures.get(cell.key) or self._ledger.outcome(cell)
+
+    def _run(self, crew: Crew, jobs: Sequence[Job]) -> Iterator[Cell]:
+        """Yield each cell as it ends. A job waits until the lesson that it comes after has."""
+        waiting = {job.key: job for job in jobs}
+        unfinished = set(waiting)
+        while unfinished:
+            ready = (j for j in waiting.values() if not (j.after and j.after.key in unfinished))
+            ended: list[tuple[Job, Ending]] = []
+            for job in list(islice(ready, max(crew.room(), 0))):
+                del waiting[job.key]
+                if failure := job.after and self._failures.get(job.after.key):
+                    ended.append((job, failure))
+                else:
+                    crew.start(job, self._weights(job))
+            for job, ending in ended or crew.ended():
+                if isinstance(ending, Failure):
+                    self._fail(job, ending)
+                else:
+                    self._ledger.save(job, ending)
+                unfinished.remove(job.key)
+                if isinstance(job, Cell):
+                    self.counts["failed" if isinstance(ending, Failure) else "computed"] += 1
+                    yield job
+
+    def _weights(self, job: Job) -> Checkpoint | None:
+        if job.after:
+            return self._ledger.weights(job.after)
+        return self._study.start if job.world else None
+
+    def _fail(self, job: Job, failure: Failure) -> None:
+        """Report a row's first failure in each task. The table of seeds has them all."""
+        self._failures[job.key] = failure
+        task = job.task if isinstance(job, Cell) else DM2S
+        if (place := (self._row_of[job.key], task)) not in self._reported:
+            self._reported.add(place)
+            doing = f"seed {job.seed}" if isinstance(job, Cell) else "while learning"
+            note(f"{failure.traceback}{place[0]} failed in {HEADINGS[task].title}, {doing}:")
+            note(f"{failure.cause}\n")
+
+
+def _lessons(cells: Iterable[Cell]) -> list[Lesson]:
+    """The lessons behind some cells, each once."""
+    found: dict[str, Lesson] = {}
+    for cell in cells:
+        lesson = cell.after
+        while lesson:
+            found[lesson.key], lesson = lesson, lesson.after
+    return list(found.values())
+
+
+def _and(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))

@@ -1,0 +1,1 @@
+"""`wbmind modules`: what can go in each slot, and how a brain is wired."""
