@@ -13,6 +13,7 @@ from wbmind.architecture.messages.memory import Key, Value
 
 P = TypeVar("P", bound=Percept)
 Q = TypeVar("Q", bound=Percept)
+V = TypeVar("V", bound=Value)
 
 
 @record
@@ -34,6 +35,11 @@ class Step(Generic[P]):
 
     def companion(self, kind: type[Q]) -> Q | None:
         return cast(Q | None, self.companions.get(kind))
+
+    def held(self, key: Key, kind: type[V]) -> V | None:
+        """What memory recalled for a key, or None if that is lost or is a value of another type."""
+        value = self.recalled[key]
+        return value if type(value) is kind else None
 
 
 @dataclass(frozen=True, slots=True)

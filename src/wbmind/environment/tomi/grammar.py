@@ -27,6 +27,12 @@ class Question(NamedTuple):
     minds: tuple[str, ...] = ()
     at_start: bool = False
 
+    @property
+    def type(self) -> str:
+        """The question type, for files that give none."""
+        names = ("memory" if self.at_start else "reality", "first_order", "second_order")
+        return names[len(self.minds)] if len(self.minds) < len(names) else "higher_order"
+
 
 _WORD = r"[^\s,.?!]+"
 _PARTS = {

@@ -1,0 +1,148 @@
+"""Trees, scenes and answers as JSON values, both ways."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from wbmind.environment.gcog.trials import (
+    CLASSES,
+    COLORS,
+    GRID,
+    OPERATORS,
+    PARITIES,
+    SHAPES,
+    TARGETS,
+    Branch,
+    MalformedError,
+    Object,
+    Query,
+    Scene,
+    Selector,
+    Tree,
+    Trial,
+    Value,
+    check_nesting,
+    checked_condition,
+    depth_of,
+)
+from wbmind.environment.gcog.words import instruction_words
+
+_NAMES = {"op": (*OPERATORS, "switch"), "color": COLORS, "shape": SHAPES}
+_KNOWN = {key: frozenset(names) for key, names in _NAMES.items()}
+
+
+def required(record: Any, key: str, owner: str) -> Any:
+    """A field that must be there."""
+    if type(record) is not dict:
+        raise MalformedError(f"{owner} must be a JSON object, not {type(record).__name__}")
+    if (value := record.get(key)) is None:
+        raise MalformedError(f'{owner} has no "{key}"')
+    return value
+
+
+def _name(record: Any, key: str, owner: str) -> str:
+    value = required(record, key, owner)
+    if type(value) is not str or (name := value.strip().lower()) not in _KNOWN[key]:
+        got = f"{value!r:.40}" if isinstance(value, str | int | float) else "no text"
+        raise MalformedError(f'{owner} has {got} as "{key}"; use one of {", ".join(_NAMES[key])}')
+    return name
+
+
+def parse_tree(node: Any, nesting: int = 0) -> Tree:
+    op = _name(node, "op", "a node of the tree")
+    if op == "switch":
+        check_nesting(nesting + 1)
+        return Branch(
+            checked_condition(parse_tree(required(node, "cond", "a switch"), nesting + 1)),
+            parse_tree(required(node, "then", "a switch"), nesting + 1),
+            parse_tree(required(node, "else", "a switch"), nesting + 1),
+        )
+    args = required(node, "args", op)
+    if type(args) is not list or not 1 <= len(args) <= (2 if op in PARITIES else 1):
+        wanted = "one or two selectors" if op in PARITIES else "one selector"
+        raise MalformedError(f'"args" of {op} must be a list of {wanted}')
+    return Query(op, tuple([_selector(arg, op) for arg in args]))
+
+
+def _selector(arg: Any, op: str) -> Selector:
+    owner = f"a selector of {op}"
+    color = None if op == "getcolor" else _name(arg, "color", owner)
+    shape = None if op == "getshape" else _name(arg, "shape", owner)
+    if None in (color, shape) and arg.get(asked := op.removeprefix("get")) is not None:
+        raise MalformedError(f'{owner} must not give the "{asked}" that is asked for')
+    return color, shape
+
+
+def parse_scene(objects: Any) -> Scene:
+    if type(objects) is not list:
+        raise MalformedError('"objects" must be a list')
+    scene = tuple([_object(each) for each in objects])
+    check_scene(scene)
+    return scene
+
+
+def _object(record: Any) -> Object:
+    color, shape = _name(record, "color", "an object"), _name(record, "shape", "an object")
+    x, y = record.get("x"), record.get("y")
+    if x not in range(GRID) or y not in range(GRID) or bool in (type(x), type(y)):
+        raise MalformedError(f'{color} {shape} needs whole numbers from 0 to 9 as "x" and "y"')
+    return Object(int(x), int(y), color, shape)
+
+
+def check_scene(scene: Scene) -> None:
+    cells, pairs = set(), set()
+    for x, y, color, shape in scene:
+        if (x, y) in cells:
+            raise MalformedError(f"two objects share the cell ({x}, {y})")
+        if (color, shape) in pairs:
+            raise MalformedError(f"two objects are {color} {shape}, so that name is ambiguous")
+        cells.add((x, y))
+        pairs.add((color, shape))
+
+
+def parse_key(record: Mapping[str, Any]) -> Value | None:
+    """The `answer`, or failing that the `target`, if the record has either."""
+    answer, target = record.get("answer"), record.get("target")
+    if answer is None:
+        return None if target is None else from_target(target)
+    if isinstance(answer, str):
+        answer = {"true": True, "false": False}.get(name := answer.strip().lower(), name)
+    elif isinstance(answer, list) and all(type(number) is int for number in answer):
+        answer = tuple(answer)
+    if not isinstance(answer, bool | str | tuple) or answer not in TARGETS:
+        raise MalformedError('"answer" must be true, false, a letter, a colour or [x, y]')
+    return answer
+
+
+def from_target(target: object) -> Value:
+    if type(target) is not int or not 0 <= target < len(CLASSES):
+        raise MalformedError(f'"target" must be a class from 0 to {len(CLASSES) - 1}')
+    return CLASSES[target]
+
+
+def tree_json(tree: Tree) -> dict[str, Any]:
+    if isinstance(tree, Branch):
+        cond, then, otherwise = map(tree_json, tree)
+        return {"op": "switch", "cond": cond, "then": then, "else": otherwise}
+    args = [
+        {key: name for key, name in (("color", color), ("shape", shape)) if name}
+        for color, shape in tree.selectors
+    ]
+    return {"op": tree.op, "args": args}
+
+
+def scene_json(scene: Scene) -> list[dict[str, Any]]:
+    return [{"shape": shape, "color": color, "x": x, "y": y} for x, y, color, shape in scene]
+
+
+def trial_json(trial: Trial) -> dict[str, Any]:
+    """A trial with a key, as a line of the official layout has it."""
+    return {
+        "id": trial.id,
+        "depth": depth_of(trial.tree),
+        **{tag: int(text) if text.isdigit() else text for tag, text in trial.tags.items()},
+        "objects": scene_json(trial.scene),
+        "tree": tree_json(trial.tree),
+        "instruction": instruction_words(trial.tree),
+        "answer": trial.expected,
+        "target": None if trial.expected is None else TARGETS[trial.expected],
+    }

@@ -1,0 +1,38 @@
+"""Tells the known faults of ToMi's published second-order labels from other disagreements."""
+
+from collections.abc import Sequence
+
+from wbmind.environment.tomi.grammar import Event, Question
+
+UNEXPLAINED = "unexplained"
+
+
+def label_fault(question: Question, events: Sequence[Event], label: str, answer: object) -> str:
+    """The kind of a disagreement between a label, in lower case, and an answer.
+
+    In every known fault, one of two minds missed the only move and they never meet at the thing
+    again, yet the label is the new place. The answer must be the old one.
+    """
+    about = [e for e in events if e.thing == question.thing and e.kind != "aside"]
+    if len(set(question.minds)) != 2 or [e.kind for e in about] != ["is_in", "move"]:
+        return UNEXPLAINED
+    placement, move = about
+    mover, moved_at = move.agents[0], events.index(move)
+    if (answer, label) != (placement.place, move.place.casefold()) or mover not in question.minds:
+        return UNEXPLAINED
+    other = next(mind for mind in question.minds if mind != mover)
+    rooms: dict[str, str | None] = {}
+    room, returned = None, False
+    for index, event in enumerate(events):
+        if event.kind in ("enter", "exit"):
+            rooms.update(dict.fromkeys(event.agents, event.place if event.kind == "enter" else None))
+        if index == moved_at:
+            room = rooms.get(mover)
+        if index >= moved_at and rooms.get(other) == room:
+            if rooms.get(mover) == room:
+                return UNEXPLAINED
+            returned = True
+    if returned:
+        return "unseen return" if question.minds[0] == mover else "undetermined"
+    visitors = {who for e in events if e.kind == "enter" and e.place == room for who in e.agents}
+    return "bystander" if visitors - set(question.minds) else UNEXPLAINED

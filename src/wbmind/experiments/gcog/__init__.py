@@ -1,0 +1,1 @@
+"""gCOG, answered by the `memory` and `rules` modules."""

@@ -1,0 +1,55 @@
+"""The page for a run of questions: accuracy by each grouping, beside the task's baseline."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from wbmind.experiments.pages import PALETTE, new_figure, write_page
+from wbmind.experiments.questions.task import spell
+from wbmind.experiments.questions.task import Task
+from wbmind.experiments.statistics import wilson_interval
+
+MOST_GROUPS = 60  # beyond this a plot cannot be read, and the table has to do
+
+
+def write_report(
+    path: Path, task: Task[Any], settings: Mapping[str, Any], summary: Mapping[str, Any]
+) -> None:
+    sections = []
+    for grouping, groups in summary["by"].items():
+        name = grouping.replace("_", " ")
+        if keyed := {group: count for group, count in groups.items() if count["keyed"]}:
+            figure = _plot(name, keyed, task.baseline) if len(keyed) <= MOST_GROUPS else None
+            sections.append({"name": name, "groups": keyed, "figure": figure})
+    write_page(
+        path,
+        "questions.html",
+        task=task,
+        settings=settings,
+        summary=summary,
+        sections=sections,
+        spell=spell,
+    )
+
+
+def _plot(name: str, groups: Mapping[str, Mapping[str, Any]], baseline: str) -> Figure:
+    counts = list(groups.values())
+    accuracy = np.array([count["accuracy"] for count in counts])
+    low, high = np.array([wilson_interval(c["correct"], c["keyed"]) for c in counts]).T
+    worded = any(len(group) > 10 for group in groups)
+    figure = new_figure(8.5, 4.2 if worded else 3.0)
+    axes = figure.subplots()
+    places = np.arange(len(counts))
+    errors = 100 * np.maximum(0, [accuracy - low, high - accuracy])
+    axes.bar(places - 0.2, 100 * accuracy, 0.4, yerr=errors, color=PALETTE[0], label="brain")
+    axes.bar(places + 0.2, [100 * c["baseline"] for c in counts], 0.4, color="#aaa", label=baseline)
+    slant = {"rotation": 30, "ha": "right"} if worded else {}
+    labels = [group[:40] for group in groups]
+    axes.set_xticks(places, labels, parse_math=False, size=7 if len(counts) > 20 else 9, **slant)
+    axes.set(xlabel=name, ylabel="correct (%)", ylim=(0, 102))
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.legend(loc="outside upper right", ncols=2, frameon=False)
+    return figure

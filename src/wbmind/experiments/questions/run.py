@@ -1,0 +1,158 @@
+"""Answers a file of questions, streaming, and shows or saves the results."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Generic
+
+from wbmind.architecture.errors import InputError
+from wbmind.architecture.files import write_csv
+from wbmind.experiments.console import note, show, show_json, show_table, track
+from wbmind.experiments.output import claim_folder, write_results
+from wbmind.experiments.questions.tally import Tally
+from wbmind.experiments.questions.task import Item, Result, Task, spell
+from wbmind.experiments.questions.explain import explain
+from wbmind.experiments.sessions import run_sessions
+
+FILES = ("answers.csv", "results.json", "report.html", "trace.mcap")
+LISTED = 10_000  # disagreements kept for the JSON and the page; answers.csv has them all
+SHOWN = 10  # disagreements, and groups of one kind, beyond which the terminal is spared
+
+
+@dataclass
+class _Run(Generic[Item]):
+    task: Task[Item]
+    seed: int
+    as_json: bool
+    tally: Tally = field(default_factory=Tally)
+    answers: list[Any] = field(default_factory=list)
+    disagreements: list[dict[str, Any]] = field(default_factory=list)
+
+    def collect(self, results: Iterable[Result]) -> Iterator[Result]:
+        for result in results:
+            self.tally.add(result)
+            if self.as_json:
+                self.answers.append(result.answer)
+            elif result.correct is None:
+                show(f"{result.id}\t{spell(result.answer)}{'  (a guess)' * result.guess}")
+            if result.disagreement and len(self.disagreements) < LISTED:
+                keys = {"id": result.id, "answer": result.answer, "expected": result.expected}
+                self.disagreements.append({**keys, "kind": result.disagreement})
+            yield result
+
+    def traced(
+        self, items: Iterable[Item], path: Path, settings: Mapping[str, Any]
+    ) -> Iterator[Result]:
+        from wbmind.architecture.trace import Recorder, TraceWriter
+
+        def answer(job: tuple[int, Item]) -> tuple[Item, Result, Recorder]:
+            (index, item), recorder = job, Recorder()
+            reply = self.task.ask(item, (self.seed, index), recorder)
+            return item, self.task.score(item, reply), recorder
+
+        with TraceWriter(path, task=self.task.name, settings=settings) as writer:
+            for item, result, recorder in run_sessions(answer, enumerate(items), self.task.config):
+                about = {key: getattr(result, key) for key in ("expected", "answer", "correct")}
+                writer.write_session(
+                    recorder, {"id": result.id, **self.task.describe(item), **about}
+                )
+                yield result
+
+    def summary(self) -> dict[str, Any]:
+        return {**self.tally.summary(), "disagreements": self.disagreements}
+
+
+def run_file(
+    task: Task[Item],
+    path: Path,
+    read: Callable[[Path], Iterable[Item]],
+    only: str | None,
+    seed: int,
+    out: Path | None,
+    *,
+    overwrite: bool = False,
+    trace: bool = True,
+    as_json: bool = False,
+) -> None:
+    """Check the whole file, then answer it. Files are written only if there is an `out`.
+
+    With `only`, explain the item of that id instead.
+    """
+    if only is not None:
+        if out is not None:
+            raise InputError("--explain prints its steps and writes no files. Leave --out out.")
+        result, steps = explain(task, read(path), only, seed)
+        if as_json:
+            show_json({**asdict(result), "steps": steps})
+        else:
+            show("\n".join(steps))
+        return
+    if path.is_file():
+        total, items = sum(1 for _ in read(path)), read(path)
+    else:  # a pipe can be read only once
+        items = list(read(path))
+        total = len(items)
+    if total > SHOWN:
+        items = track(items, "answering", total)
+    run = _Run(task, seed, as_json)
+    if out is None:
+        for _ in run.collect(task.answer_all(items, seed)):
+            pass
+    else:
+        claim_folder(out, task.name, FILES, overwrite=overwrite)
+        _save(run, items, path, out, trace)
+    if as_json:
+        show_json({**run.summary(), "answers": run.answers})
+    else:
+        _show(task, run.summary())
+
+
+def _save(run: _Run[Item], items: Iterable[Item], path: Path, out: Path, trace: bool) -> None:
+    from wbmind.experiments.questions.report import write_report
+
+    task = run.task
+    settings = {"file": str(path), "seed": run.seed, **task.settings}
+    settings["brain"] = task.config.model_dump(mode="json")
+    results = (
+        run.traced(items, out / "trace.mcap", settings)
+        if trace
+        else task.answer_all(items, run.seed)
+    )
+    write_csv(out / "answers.csv", (_row(task, result) for result in run.collect(results)))
+    write_results(out / "results.json", {"task": task.name, "settings": settings, **run.summary()})
+    write_report(out / "report.html", task, settings, run.summary())
+    note(f"Results are in {out}; open report.html.")
+
+
+def _row(task: Task[Any], result: Result) -> dict[str, object]:
+    values = {key: getattr(result, key) for key in ("answer", "expected", "correct", "guess")}
+    return {
+        "id": result.id,
+        **{key: "" if value is None else spell(value) for key, value in values.items()},
+        "disagreement": result.disagreement,
+        **{grouping: result.groups.get(grouping, "") for grouping in task.groupings},
+    }
+
+
+def _show(task: Task[Any], summary: Mapping[str, Any]) -> None:
+    guesses = f", {summary['guesses']:,} by guessing" if summary["guesses"] else ""
+    if not summary["keyed"]:
+        note(f"Answered {summary['n']:,}{guesses}. The file has no keys to score them by.")
+        return
+    for grouping, groups in summary["by"].items():
+        rows = [
+            (name, c["keyed"], c["correct"], f"{c['accuracy']:.1%}", f"{c['baseline']:.1%}")
+            for name, c in groups.items()
+            if c["keyed"]
+        ]
+        show_table((grouping.replace("_", " "), "n", "correct", "accuracy", task.baseline), rows)
+    if listed := summary["disagreements"]:
+        show_table(("disagreement with the key", "n"), summary["disagreement_kinds"].items())
+        rows = [tuple(map(spell, miss.values())) for miss in listed[:SHOWN]]
+        show_table(("id", "answer", "key", "kind"), rows, text_columns=4)
+        if len(listed) > SHOWN:
+            show(f"These are the first {SHOWN}; --json and --out DIR list the others too.")
+    show(
+        f"{summary['correct']:,} of {summary['keyed']:,} correct ({summary['accuracy']:.1%}); "
+        f"{task.baseline} {summary['baseline']:.1%}. Answered {summary['n']:,}{guesses}."
+    )

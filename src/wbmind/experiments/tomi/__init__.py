@@ -1,0 +1,1 @@
+"""ToMi and Hi-ToM, answered by the `memory` and `rules` modules."""
