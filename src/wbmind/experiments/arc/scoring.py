@@ -39,12 +39,13 @@ class Result:
 
     @property
     def cause(self) -> str:
-        """Why the last try failed, or else why the program made nothing of a test input."""
+        """Why the last try failed, or else what went wrong with a test input."""
         own = [verdict.cause for verdict in self.verdicts if verdict.sample == self.sample]
         errors = [
             f"test {n}: {made.error}" for n, made in enumerate(self.on_tests, 1) if made.error
         ]
-        return next(filter(None, (*own[-1:], *errors)), "")
+        wrong = "fits the training pairs, but not the test" if self.passed() is False else ""
+        return next(filter(None, (*own[-1:], *errors)), wrong if self.fits_training else "")
 
     def passed(self, *, attempts: int = 1, tests: int | None = None) -> bool | None:
         """Whether the first `tests` (all by default) are matched, or None without their outputs."""

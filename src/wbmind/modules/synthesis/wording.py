@@ -28,7 +28,7 @@ def opening(puzzle: Puzzle) -> str:
             *pairs,
             "Say briefly what the rule is. Then write a Python function `transform(image)` that "
             "returns the output image for any input image, in the same form. It will be run on "
-            "inputs that you have not seen. It may import the standard library and "
+            "inputs that you have not seen. It may import the standard library, "
             f"{', '.join(puzzle.libraries)}, and has no files, network or threads. "
             "Put all the code in one fenced block tagged python.",
         ]

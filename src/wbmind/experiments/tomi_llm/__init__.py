@@ -1,0 +1,1 @@
+"""ToMi put to a language model, beside the brain: ask, classify the misses, and repeat."""

@@ -1,0 +1,111 @@
+"""The CSV files of `tomi ask` and `tomi repeat`: naming, writing, and reading back."""
+
+import csv
+import io
+import itertools
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from wbmind.architecture.errors import InputError
+from wbmind.architecture.files import MEGABYTE, read_text, unguard_cell, write_csv
+from wbmind.experiments.console import note
+from wbmind.experiments.output import write_results
+from wbmind.experiments.tomi_llm.prompt import normalise
+
+REQUIRED = ("actions", "question", "answer", "gpt_answer")
+MAX_FILE_MB = 256
+_DELIMITERS = ",;\t"  # spreadsheets use the second where the comma is the decimal mark
+_HEADER_WITHIN = 20  # rows
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """One question that was put to a model."""
+
+    path: Path
+    line: int  # as a spreadsheet counts rows
+    cells: Mapping[str, str]
+
+    def __getitem__(self, column: str) -> str:
+        return self.cells.get(column, "")
+
+    @property
+    def correct(self) -> bool | None:
+        return is_correct(self["gpt_answer"], self["answer"], self["ending"])
+
+
+def is_correct(given: str, label: str, ending: str) -> bool | None:
+    """None without a label, or if the server never replied."""
+    return normalise(given) == normalise(label) if label and ending != "unanswered" else None
+
+
+def brain_sides_with_model(row: Mapping[str, Any]) -> bool:
+    """Whether both give the same answer, against the label. A guess takes no side."""
+    brain, model, label = (
+        normalise(row.get(column, "")) for column in ("brain_answer", "gpt_answer", "answer")
+    )
+    guessed = str(row.get("brain_guessed")).casefold() == "true"
+    return bool(brain and label) and brain == model != label and not guessed
+
+
+def save(
+    folder: Path, kind: str, model: str, rows: Sequence[Mapping[str, Any]], about: Mapping[str, Any]
+) -> Path:
+    """Write KIND-MODEL-TIME.csv, and `about` beside it as JSON. No earlier file is replaced."""
+    name = re.sub(r"[^A-Za-z0-9._-]+", "_", model)[-100:]
+    stem = f"{kind}-{name}-{datetime.now(UTC):%Y%m%dT%H%M%SZ}"
+    paths = (folder / f"{stem}{f'_{n}' if n > 1 else ''}.csv" for n in itertools.count(1))
+    path = next(path for path in paths if not path.exists())
+    write_csv(path, rows)
+    write_results(path.with_suffix(".json"), about)
+    note(f"Results are in {path}.")
+    return path
+
+
+def read_rows(paths: Sequence[Path]) -> list[Row]:
+    """The rows of results files, and of the `results-*.csv` in folders, from the oldest on."""
+    files = []
+    for path in paths:
+        found = sorted(path.glob("results-*.csv"), key=_age) if path.is_dir() else [path]
+        if not found:
+            raise InputError(f"{path}: holds no results-*.csv. Run `wbmind tomi ask` first.")
+        files += found
+    return [row for file in dict.fromkeys(files) for row in _read(file)]
+
+
+def _age(path: Path) -> tuple[str, str]:
+    return path.stem.rpartition("-")[2], path.name
+
+
+def _read(path: Path) -> Iterator[Row]:
+    csv.field_size_limit(MAX_FILE_MB * MEGABYTE)
+    text = read_text(path, limit_mb=MAX_FILE_MB)
+    for delimiter in _DELIMITERS:
+        records = enumerate(csv.reader(io.StringIO(text), delimiter=delimiter), start=1)
+        for _, cells in itertools.islice(records, _HEADER_WITHIN):
+            header = [re.sub(r"[\s-]+", "_", cell.strip().casefold()) for cell in cells]
+            if set(REQUIRED) <= set(header):
+                return _rows(path, header, records)
+    raise InputError(f"{path}: has no header row with the columns {', '.join(REQUIRED)}.")
+
+
+def _rows(path: Path, header: list[str], records: Iterator[tuple[int, list[str]]]) -> Iterator[Row]:
+    if twice := [name for name in REQUIRED if header.count(name) > 1]:
+        raise InputError(f'{path}: has two columns "{twice[0]}".')
+    for line, cells in records:
+        values = [unguard_cell(cell).strip() for cell in cells]
+        row = Row(path, line, dict(zip(header, values, strict=False)))
+        if not any(values) or row["question"].casefold() == "question":
+            continue
+        if any(values[len(header) :]) or not (row["actions"] and row["question"]):
+            raise InputError(
+                f"{path}, row {line}: does not fit the header. "
+                'Each row needs "actions" and "question", and no cell past the last column.'
+            )
+        if "gpt_answer" not in row.cells:
+            raise InputError(f'{path}, row {line}: ends before the column "gpt_answer".')
+        yield row
