@@ -13,7 +13,9 @@ Data = Annotated[
 ]
 Only = Annotated[
     list[str] | None,
-    Option("--only", metavar="change|delay|report", help="Run only this published part."),
+    Option(
+        "--only", metavar="change|delay|report|game", help="Run only this part, and any --data."
+    ),
 ]
 Trials = Annotated[
     int | None,
@@ -28,6 +30,13 @@ Fit = Annotated[bool, Option("--fit", help="First fit the memory to change detec
 Evaluations = Annotated[
     int, Option("--evaluations", min=4, max=1000, help="Parameter settings that --fit tries.")
 ]
+Checkpoint = Annotated[
+    Path | None,
+    Option("--checkpoint", metavar="FILE", help="Measure this trained agent in the game too."),
+]
+Runs = Annotated[
+    int, Option("--runs", min=2, max=100, help="Sessions of each game in each condition.")
+]
 
 
 def compare(
@@ -40,26 +49,28 @@ def compare(
     trials: Trials = None,
     fit: Fit = False,
     evaluations: Evaluations = 24,
+    checkpoint: Checkpoint = None,
+    runs: Runs = 10,
     seed: options.Seed = 0,
     workers: options.Workers = 1,
     out: options.Out = None,
     overwrite: options.Overwrite = False,
     as_json: options.Json = False,
 ) -> None:
-    """Set a brain's memory beside people, in change detection and colour report."""
-    from wbmind.experiments.assembly import configure
+    """Set a brain beside people: change detection, colour report and the hackathon game."""
+    from wbmind.experiments.dm2s.request import Request
     from wbmind.experiments.human import command
 
-    command.compare(
-        configure(brain, swap, lesion, sets),
+    request = Request(
+        checkpoint=checkpoint, brain=brain, swaps=swap, lesions=lesion, sets=sets, seed=seed
+    )
+    plan = command.Plan(
         data=data or (),
         only=only or (),
         trials=trials,
         fit=fit,
         evaluations=evaluations,
-        seed=seed,
+        runs=runs,
         workers=workers,
-        out=out,
-        overwrite=overwrite,
-        as_json=as_json,
     )
+    command.compare(request, plan, out, overwrite=overwrite, as_json=as_json)

@@ -1,86 +1,110 @@
 """`wbmind compare`: check the inputs, fit if asked, run the paradigms and write the results."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
-from wbmind.architecture.config import BrainConfig
 from wbmind.architecture.errors import InputError, unknown
 from wbmind.architecture.files import write_csv
 from wbmind.environment.human.published import published_studies
 from wbmind.environment.human.reader import read_study
 from wbmind.environment.human.study import Study
-from wbmind.experiments.assembly import assemble
+from wbmind.experiments.assembly import assemble, configure
 from wbmind.experiments.console import note, show, show_json, track
+from wbmind.experiments.dm2s.request import Request
 from wbmind.experiments.human.comparison import Comparison, conditions_for, has_shipped_fit, part_of
-from wbmind.experiments.human.fit import Search, with_memory, write_brain
+from wbmind.experiments.human.fit import Search, as_sets, write_brain
+from wbmind.experiments.human.game import measure_game
+from wbmind.experiments.human.game_report import game_sections
 from wbmind.experiments.human.paradigms import blocks, run_blocks
 from wbmind.experiments.human.report import show_sections, study_sections, write_report
 from wbmind.experiments.human.subject import Experimenter
 from wbmind.experiments.output import claim_folder, write_results
 
-PARTS = ("change", "delay", "report")
+FILES = TRIAL_TABLE, RESULTS, REPORT, BRAIN = (
+    "trials.csv",
+    "results.json",
+    "report.html",
+    "fitted.toml",
+)
+PARTS = ("change", "delay", "report", "game")
 TRIALS = 1000  # a condition, unless the memory class has a `trials_wanted`
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Plan:
+    """What to compare with, and how thoroughly."""
+
+    data: Sequence[Path]
+    only: Sequence[str]
+    trials: int | None
+    fit: bool
+    evaluations: int
+    runs: int
+    workers: int
+
+
 def compare(
-    config: BrainConfig,
-    *,
-    data: Sequence[Path],
-    only: Sequence[str],
-    trials: int | None,
-    fit: bool,
-    evaluations: int,
-    seed: int,
-    workers: int,
-    out: Path | None,
-    overwrite: bool,
-    as_json: bool,
+    request: Request, plan: Plan, out: Path | None, *, overwrite: bool, as_json: bool
 ) -> None:
-    """Put a brain's memory to the published studies, and to those in `data`."""
-    published, own = published_studies(), [read_study(path) for path in data]
-    for part in only:
-        if part not in PARTS:
-            raise unknown("part", part, PARTS, "--only")
+    """Put a brain's memory to the published studies and the user's, and its checkpoint to play."""
+    parts = _parts(request, plan)
+    published, own = published_studies(), [read_study(path) for path in plan.data]
+    if request.checkpoint:
+        config = request.pupil().brain.config
+    else:
+        config = configure(request.brain, request.swaps, request.lesions, request.sets)
     memory = assemble(config, ["memory"], Experimenter).classes["memory"]
-    trials = trials or int(getattr(memory, "trials_wanted", TRIALS))
+    trials = plan.trials or int(getattr(memory, "trials_wanted", TRIALS))
     trials += trials % 2  # as many probes change as do not
-    search = Search(config) if fit else None
-    fitted_on = _to_fit(own or published) if fit else None
-    if not fit and has_shipped_fit(config):
-        fitted_on = published[0]
-    files = ["trials.csv", "results.json", "report.html", *["fitted.toml"] * fit]
-    folder = claim_folder(out, "compare", files, overwrite=overwrite)
-
-    fitted = None
-    if search and fitted_on:
-        fitted = search.fit(
-            fitted_on, trials=trials, evaluations=evaluations, seed=seed, workers=workers
-        )
-        config = with_memory(config, fitted)
-        write_brain(folder / "fitted.toml", config)
-
-    studies = [
-        (s, conditions_for(s, widen=True)) for s in published if part_of(s) in (only or PARTS)
-    ]
+    search = Search(config, _to_fit(own or published)) if plan.fit else None
+    studies = [(s, conditions_for(s, widen=True)) for s in published if part_of(s) in parts]
     studies += [(study, conditions_for(study, widen=False)) for study in own]
+    folder = claim_folder(out, "compare", FILES, overwrite=overwrite)
+
+    fitted, fitted_on = None, published[0] if has_shipped_fit(config) else None
+    if search:
+        fitted, fitted_on = (
+            search.fit(trials, plan.evaluations, request.seed, plan.workers),
+            search.study,
+        )
+        config = config.changed(sets=as_sets(fitted))
+        request = replace(request, sets=[*(request.sets or ()), *as_sets(fitted)])
+        write_brain(folder / BRAIN, config)
+
     conditions = list(dict.fromkeys(chain.from_iterable(wanted for _, wanted in studies)))
-    played = run_blocks(config, conditions, trials, seed, workers)
+    played = run_blocks(config, conditions, trials, request.seed, plan.workers)
     made = list(chain.from_iterable(track(played, "trials", len(blocks(conditions, trials)))))
     comparison = Comparison(config, studies, made, fitted_on, fitted)
-
     results, sections = comparison.results(), study_sections(comparison)
-    statement = _fit_statement(comparison)
-    about = {"seed": seed, "trials": trials}
-    write_csv(folder / "trials.csv", comparison.trial_rows())
-    write_results(folder / "results.json", {"brain": config.model_dump(), **about, **results})
-    write_report(folder / "report.html", sections, config=config, fit_statement=statement, **about)
+    if made:
+        write_csv(folder / TRIAL_TABLE, comparison.trial_rows())
+    if "game" in parts:
+        findings = measure_game(request, plan.runs)
+        results["hackathon"] = findings.results()
+        sections += game_sections(findings)
+
+    statement, about = _fit_statement(comparison), {"seed": request.seed, "trials": trials}
+    write_results(folder / RESULTS, {"brain": config.model_dump(), **about, **results})
+    write_report(folder / REPORT, sections, config=config, fit_statement=statement, **about)
     if as_json:
         show_json(results)
     else:
         show_sections(sections)
         show(statement)
-    note(f"Wrote {', '.join(files)} to {folder}")
+    note(f"Results are in {folder}")
+
+
+def _parts(request: Request, plan: Plan) -> Sequence[str]:
+    for part in plan.only:
+        if part not in PARTS:
+            raise unknown("part", part, PARTS, "--only")
+    if request.checkpoint:
+        return plan.only or PARTS
+    if "game" in plan.only:
+        raise InputError("--only game: needs --checkpoint FILE, such as a run's trained.ckpt.")
+    return plan.only or [part for part in PARTS if part != "game"]
 
 
 def _to_fit(studies: Sequence[Study]) -> Study:

@@ -32,10 +32,10 @@ FIT_STREAM = 1 << 32  # above every --seed, so that a fit is never judged on its
 
 
 class Search:
-    """The parameters that a brain's memory offers for fitting."""
+    """The parameters that a brain's memory offers for fitting, and the study to fit."""
 
-    def __init__(self, config: BrainConfig) -> None:
-        self.config = config
+    def __init__(self, config: BrainConfig, study: Study) -> None:
+        self.config, self.study = config, study
         name = config.slots["memory"].module
         self._class = resolve("memory", name)
         self.ranges: Mapping[str, tuple[float, float]] = getattr(self._class, "fitted", {})
@@ -52,12 +52,10 @@ class Search:
             values = {**config.slots["memory"].params, **self._values([end] * len(self.ranges))}
             checked_params(self._class, values, f"{name}, fitted")
 
-    def fit(
-        self, study: Study, *, trials: int, evaluations: int, seed: int, workers: int = 1
-    ) -> dict[str, float]:
+    def fit(self, trials: int, evaluations: int, seed: int, workers: int = 1) -> dict[str, float]:
         """The values at which accuracy comes nearest to the study's, by least squares."""
-        dimensions, conditions = len(self.ranges), list(study.summary)
-        people = np.array(main_means(study.summary, conditions))
+        dimensions, conditions = len(self.ranges), list(self.study.summary)
+        people = np.array(main_means(self.study.summary, conditions))
         candidates = qmc.Halton(dimensions, seed=seed).random(CANDIDATES)
         points: list[Array] = []
         results: list[list[float]] = []
@@ -69,7 +67,7 @@ class Search:
         for index in track(range(evaluations), "fitting"):
             spreading = index < max(evaluations // 2, dimensions + 1)
             points.append(candidates[index] if spreading else best())
-            config = with_memory(self.config, self._values(points[-1].tolist()))
+            config = self.config.changed(sets=as_sets(self._values(points[-1].tolist())))
             stream = FIT_STREAM * (index + 1) + seed
             made = chain.from_iterable(run_blocks(config, conditions, trials, stream, workers))
             results.append(main_means(summarise(made), conditions))
@@ -86,9 +84,9 @@ class Search:
         return values
 
 
-def with_memory(config: BrainConfig, values: Mapping[str, float]) -> BrainConfig:
-    """The brain with these parameters of its memory."""
-    return config.changed(sets=[f"memory.{name}={value}" for name, value in values.items()])
+def as_sets(values: Mapping[str, float]) -> list[str]:
+    """Parameters of the memory, as `--set` takes them."""
+    return [f"memory.{name}={value}" for name, value in values.items()]
 
 
 def write_brain(path: Path, config: BrainConfig) -> None:

@@ -48,7 +48,8 @@ def study_sections(comparison: Comparison) -> list[Section]:
 def show_sections(sections: Iterable[Section]) -> None:
     for section in sections:
         show(f"{section.title}\n{section.finding}")
-        show_table(section.columns, section.rows)
+        if section.rows:
+            show_table(section.columns, section.rows)
 
 
 def write_report(path: Path, sections: Sequence[Section], **about: Any) -> None:

@@ -29,7 +29,7 @@ class Experimenter(Module):
 class Subject:
     """Any brain's memory, to be shown things and asked for them in simulated time.
 
-    `brain`, `swap`, `lesion` and `set` take what the flags of those names take.
+    The options take what `--brain`, `--swap`, `--lesion`, `--set` and `--seed` do.
     """
 
     def __init__(
@@ -38,10 +38,10 @@ class Subject:
         *,
         swap: Sequence[str] = (),
         lesion: Sequence[str] = (),
-        set: Sequence[str] = (),
+        settings: Sequence[str] = (),
         seed: int | tuple[int, ...] = 0,
     ) -> None:
-        config = configure(brain, swap, lesion, set)
+        config = configure(brain, swap, lesion, settings)
         seeds = (seed,) if isinstance(seed, int) else seed
         self._bus = assemble(config, ["memory"], Experimenter).start(seeds)
         experimenter = self._bus.modules[BODY]

@@ -1,0 +1,121 @@
+"""The hackathon game measured as a psychologist would: delay, reaction time, latency and gaze."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from wbmind.architecture.messages.base import Message
+from wbmind.architecture.messages.vision import Frame, Layout, Saccade
+from wbmind.environment.dm2s.games import is_delayed, rule_of
+from wbmind.environment.human.study import Estimate
+from wbmind.experiments.console import track
+from wbmind.experiments.dm2s.phases import Pupil
+from wbmind.experiments.dm2s.request import Request
+from wbmind.experiments.dm2s.session import Response, Session, evaluation_jobs, play_steps
+from wbmind.experiments.human.gaze import Decoding, decode_rule, fixations
+from wbmind.experiments.human.measures import average, share
+
+DELAYS_MS = (1000, 3000, 6000, 12000)
+CANDIDATES = (2, 3, 4)
+
+
+class LatencyTap:
+    """Times the first saccade after a figure appears, from the frame to the command's arrival."""
+
+    def __init__(self, travel_ms: float) -> None:
+        self.latencies_ms: list[float] = []
+        self._travel_ms = travel_ms
+        self._frame_ms = 0.0
+        self._onset_ms: float | None = None
+
+    def __call__(self, message: Message) -> None:
+        if isinstance(message, Frame):
+            self._frame_ms = message.time_ms
+        elif isinstance(message, Layout) and message.appeared:
+            self._onset_ms = self._frame_ms
+        elif isinstance(message, Saccade) and self._onset_ms is not None:
+            self.latencies_ms.append(message.time_ms + self._travel_ms - self._onset_ms)
+            self._onset_ms = None
+
+
+@dataclass(slots=True)
+class GameFindings:
+    """Delays and candidates are settings of `challenge`, and stay empty in other profiles."""
+
+    screen_px: int
+    sessions: dict[str, list[Session]]  # by rule, in the checkpoint's own environment
+    latencies_ms: list[float]
+    decoding: Decoding
+    by_delay: dict[int, Estimate] = field(default_factory=dict)
+    by_candidates: dict[int, dict[str, Estimate]] = field(default_factory=dict)
+
+    def results(self) -> dict[str, Any]:
+        """The figures, as `--json` prints them."""
+        return {
+            "accuracy_by_delay_ms": {str(ms): e._asdict() for ms, e in self.by_delay.items()},
+            "by_candidates": {
+                str(count): {name: estimate._asdict() for name, estimate in measures.items()}
+                for count, measures in self.by_candidates.items()
+            },
+            "saccade_latency_ms": average(self.latencies_ms)._asdict()
+            if self.latencies_ms
+            else None,
+            "rule_from_gaze": self.decoding._asdict(),
+        }
+
+
+def measure_game(request: Request, runs: int) -> GameFindings:
+    """Play `runs` sessions of each game in each condition. The checkpoint is left as it is."""
+    pupil = request.pupil()
+    tap = LatencyTap(pupil.brain.config.latency_ms("saccades", "body") or 0.0)
+    sessions = _play(pupil, pupil.world.games, runs, "gaze", tap)
+    rules = [rule_of(session.job.game) for session in sessions]
+    gazes = [fixations([session]).on_screen for session in sessions]
+    findings = GameFindings(
+        pupil.body.screen_px,
+        {rule: [s for s in sessions if rule_of(s.job.game) == rule] for rule in sorted({*rules})},
+        tap.latencies_ms,
+        decode_rule(gazes, rules, pupil.body.screen_px, pupil.seed),
+    )
+    if pupil.world.profile != "challenge":
+        return findings
+    delayed = tuple(filter(is_delayed, pupil.world.games))
+    for delay_ms in DELAYS_MS:
+        played = _play(_in(request, f"delay_ms={delay_ms}"), delayed, runs, f"{delay_ms} ms")
+        findings.by_delay[delay_ms] = share([r.correct for r in _responses(played)])
+    for count in CANDIDATES:
+        other, played = _in(request, f"candidates={count}"), sessions
+        if other.world.layout() != pupil.world.layout():
+            played = _play(other, other.world.games, runs, f"{count} candidates")
+        findings.by_candidates[count] = _speed_and_accuracy(_responses(played))
+    return findings
+
+
+def _in(request: Request, setting: str) -> Pupil:
+    return replace(request, sets=[*(request.sets or ()), f"env.{setting}"]).pupil()
+
+
+def _play(
+    pupil: Pupil, games: tuple[str, ...], runs: int, label: str, tap: LatencyTap | None = None
+) -> list[Session]:
+    if pupil.relearns:
+        with pupil.only(pupil.relearns):
+            wanted = pupil.sessions_wanted("pretraining")
+            for _ in track(pupil.learn("pretraining", wanted), "new layout", wanted):
+                pass
+    sessions = []
+    for job in track(evaluation_jobs(games, runs, pupil.seed), label):
+        sessions.append(Session(job, pupil.body.step_ms))
+        with pupil.world.make(job.game) as env:
+            for _ in play_steps(pupil.brain, env, sessions[-1], rewarded=True, tap=tap):
+                pass
+    return sessions
+
+
+def _responses(sessions: list[Session]) -> list[Response]:
+    return [response for session in sessions for response in session.responses]
+
+
+def _speed_and_accuracy(responses: list[Response]) -> dict[str, Estimate]:
+    measures = {"accuracy": share([response.correct for response in responses])}
+    times = [r.reaction_ms for r in responses if r.correct and not r.guessed and r.reaction_ms]
+    return measures | ({"reaction_ms": average(times)} if times else {})

@@ -1,0 +1,67 @@
+"""Where the eye went while the candidates were in view, and whether that gives the rule away."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from wbmind.architecture.messages.base import Array
+from wbmind.experiments.dm2s.session import Session
+
+CELLS = 16  # across the screen, for the decoder
+SHUFFLES = 999
+
+
+class Fixations(NamedTuple):
+    on_screen: Array  # fixation; x, y
+    from_figure: Array  # the same, from the centre of the nearest figure
+
+
+class Decoding(NamedTuple):
+    rules: list[str]
+    confusion: list[list[int]]  # sessions, by true rule and decoded rule
+    accuracy: float
+    chance: float  # the mean accuracy with shuffled labels
+    p: float  # the share of shuffles that do as well
+
+
+def fixations(sessions: Sequence[Session]) -> Fixations:
+    """The gaze at each step of a play trial, from the first look at the candidates to the press."""
+    points, offsets = [], []
+    for session in sessions:
+        for trial in session.outcomes:
+            if trial.period == "play":
+                figures = np.array([(f.x, f.y) for f in (trial.sample, *trial.candidates)])
+                for gaze in session.gazes[trial.shown_step + 1 : trial.ended_step]:
+                    away = np.subtract(gaze, figures)
+                    points.append(gaze)
+                    offsets.append(away[np.hypot(*away.T).argmin()])
+    return Fixations(np.reshape(points, (-1, 2)), np.reshape(offsets, (-1, 2)))
+
+
+def decode_rule(
+    gazes: Sequence[Array], rules: Sequence[str], screen_px: int, seed: int
+) -> Decoding:
+    """Tell each session's rule from its fixations on the screen, and from nothing else.
+
+    A session is given the rule whose other sessions have the nearest mean gaze map.
+    """
+    edges = np.linspace(0, screen_px, CELLS + 1)
+    counts = np.array([np.histogram2d(*gaze.T, bins=edges)[0].ravel() for gaze in gazes])
+    maps = np.sqrt(counts)  # evens out the variance of counts
+    names, labels = np.unique(rules, return_inverse=True)
+    decoded = _leave_one_out(maps, labels)
+    confusion = np.zeros((len(names), len(names)), int)
+    np.add.at(confusion, (labels, decoded), 1)
+    accuracy = float(np.mean(decoded == labels))
+    shuffles = np.random.default_rng(seed).permuted(np.tile(labels, (SHUFFLES, 1)), axis=1)
+    null = np.array([np.mean(_leave_one_out(maps, each) == each) for each in shuffles])
+    p = (1 + int(np.sum(null >= accuracy))) / (1 + SHUFFLES)
+    return Decoding(names.tolist(), confusion.tolist(), accuracy, float(null.mean()), p)
+
+
+def _leave_one_out(maps: Array, labels: Array) -> Array:
+    members = np.eye(labels.max() + 1)[labels]  # session, rule
+    others = (members.T @ maps)[None] - members[:, :, None] * maps[:, None]
+    centroids = others / np.maximum(1, members.sum(0) - members)[:, :, None]
+    return np.asarray(((centroids - maps[:, None]) ** 2).sum(2).argmin(1))
