@@ -14,6 +14,7 @@ class Spikes(Message):
     cells: Array  # for each spike, its cell, from 0 to `size` - 1
     times_ms: Array  # for each spike, its time from the start of the session
     rate_hz: float  # the mean over the whole population, sampled or not
+    course_hz: Array  # that rate in each of several equal parts of the stretch
 
 
 @record

@@ -1,5 +1,6 @@
 """Turns a circuit's raw spikes into `Spikes` messages for named populations of its pools."""
 
+import math
 from collections.abc import Iterator, Mapping
 
 import numpy as np
@@ -9,12 +10,15 @@ from wbmind.architecture.messages.spikes import Spikes
 from wbmind.architecture.spiking.circuit import CELLS_PER_POOL, STEP_MS, Circuit
 from wbmind.architecture.spiking.simulator import SIMULATOR
 
+LONGEST_BIN_MS = 50.0
+
 
 class Electrode:
     """Samples the first cells of every pool. Cells are numbered pool by pool, as pools are made."""
 
-    def __init__(self, circuit: Circuit, cells_per_pool: int) -> None:
+    def __init__(self, slot: str, circuit: Circuit, cells_per_pool: int) -> None:
         self.start_ms = 0.0  # of what has not been read yet
+        self._slot = slot
         self._circuit = circuit
         self._sampled = cells_per_pool
         self._heard: list[tuple[Array, Array]] = []
@@ -23,25 +27,34 @@ class Electrode:
     def read(self, populations: Mapping[str, list[int]]) -> Iterator[Spikes]:
         """A message for each population, with its spikes since the last reading."""
         SIMULATOR.hand_out_spikes()
-        start_ms, self.start_ms = self.start_ms, self._circuit.steps * STEP_MS
-        if not self._heard:
+        start_ms, end_ms = self.start_ms, self._circuit.steps * STEP_MS
+        if end_ms == start_ms:
             return
         steps, cells = (np.concatenate(part) for part in zip(*self._heard, strict=True))
-        self._heard.clear()
-        counts = np.bincount(cells // CELLS_PER_POOL, minlength=self._circuit.count("pool"))
-        kept = np.flatnonzero(cells % CELLS_PER_POOL < self._sampled)
-        pool, cell = np.divmod(cells[kept], CELLS_PER_POOL)
-        cell_seconds = CELLS_PER_POOL * (self.start_ms - start_ms) / 1000
+        self.start_ms, self._heard = end_ms, []
+        times_ms, (pool, cell) = steps * STEP_MS, np.divmod(cells, CELLS_PER_POOL)
+        rates_hz = _rates(pool, self._circuit.count("pool"), times_ms - start_ms, end_ms - start_ms)
+        sampled = np.flatnonzero(cell < self._sampled)
         for name, pools in populations.items():
-            rank = np.full(len(counts), -1)
+            rank = np.full(len(rates_hz), -1)
             rank[pools] = range(len(pools))
-            own = rank[pool] >= 0
+            own = sampled[rank[pool[sampled]] >= 0]
+            course_hz = rates_hz[pools].sum(axis=0) / len(pools)
             yield Spikes(
-                population=name,
+                population=f"{self._slot}.{name}",
                 start_ms=start_ms,
-                end_ms=self.start_ms,
+                end_ms=end_ms,
                 size=len(pools) * self._sampled,
-                cells=(rank[pool] * self._sampled + cell)[own],
-                times_ms=steps[kept][own] * STEP_MS,
-                rate_hz=round(float(counts[pools].mean()) / cell_seconds, 2),
+                cells=rank[pool[own]] * self._sampled + cell[own],
+                times_ms=times_ms[own],
+                rate_hz=round(float(course_hz.sum()) / len(course_hz), 2),
+                course_hz=course_hz.round(1),
             )
+
+
+def _rates(pool: Array, pools: int, times_ms: Array, duration_ms: float) -> Array:
+    """Spikes per second and cell, by pool and bin."""
+    bins = math.ceil(duration_ms / LONGEST_BIN_MS)
+    places = pool * bins + (times_ms * bins / duration_ms).astype(int)
+    counts = np.bincount(places, minlength=pools * bins).reshape(pools, bins)
+    return counts * (1000 * bins / (duration_ms * CELLS_PER_POOL))

@@ -1,6 +1,5 @@
 """The base class of modules that are made of spiking cells."""
 
-from dataclasses import replace
 from typing import ClassVar, Literal
 from weakref import WeakKeyDictionary
 
@@ -48,7 +47,7 @@ class SpikingModule(module.Module):
         self.circuit = _circuits.setdefault(self.bus, Circuit())
         self._populations: dict[str, list[int]] = {}
         record = self.params.record
-        self._electrode = Electrode(self.circuit, record) if record else None
+        self._electrode = Electrode(self.name, self.circuit, record) if record else None
 
     def finish(self) -> None:
         self.catch_up()
@@ -59,7 +58,8 @@ class SpikingModule(module.Module):
         """Add pools to a population."""
         noise_pa = NOISE_PA * self.params.noise
         pools = self.circuit.add_pools(count, self.rng, bias_pa=bias_pa, noise_pa=noise_pa)
-        self._populations.setdefault(population, []).extend(pools.tolist())
+        if count:
+            self._populations.setdefault(population, []).extend(pools.tolist())
         return pools
 
     def catch_up(self) -> None:
@@ -82,4 +82,4 @@ class SpikingModule(module.Module):
     def _report(self) -> None:
         if self._electrode is not None:
             for spikes in self._electrode.read(self._populations):
-                self.send(replace(spikes, population=f"{self.name}.{spikes.population}"))
+                self.send(spikes)

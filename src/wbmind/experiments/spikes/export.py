@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import Any
 
 import neo
 import numpy as np
@@ -109,22 +108,16 @@ def _trains(name: str, population: Population, end_ms: float) -> Iterator[neo.Sp
 
 
 def _epochs(about: About, end_ms: float) -> Iterator[neo.Epoch]:
-    """The trials, and their delays and choices. Each lists the samples that go with it."""
-    spans: dict[str, list[tuple[float, float, About]]] = {"trial": [], "delay": [], "choice": []}
+    """Each trial, its delay and its choice, annotated with the sample."""
     for timing, trial in zip(trials_of("dm2s", about), about["trials"], strict=False):
         shown_ms = trial["shown_step"] * about["step_ms"]
-        spans["trial"].append((timing.start_ms, min(timing.end_ms, end_ms), trial))
-        spans["choice"].append((shown_ms, timing.answered_ms, trial))
-        if trial["delay_ms"]:
-            spans["delay"].append((shown_ms - trial["delay_ms"], shown_ms, trial))
-    for name, rows in spans.items():
-        if rows:
-            starts, ends, trials = zip(*rows, strict=True)
-            samples: dict[str, Any] = {a: [t["sample"][a] for t in trials] for a in ATTRIBUTES}
-            yield neo.Epoch(
-                np.array(starts) * pq.ms,
-                np.subtract(ends, starts) * pq.ms,
-                labels=np.array([f"{trial['period']} {trial['index']}" for trial in trials]),
-                name=name,
-                **samples,
-            )
+        spans = {
+            "trial": (timing.start_ms, min(timing.end_ms, end_ms)),
+            "delay": (shown_ms - trial["delay_ms"], shown_ms),
+            "choice": (shown_ms, timing.answered_ms),
+        }
+        facts = {attribute: trial["sample"][attribute] for attribute in ATTRIBUTES}
+        facts |= {"trial": timing.index, "verdict": timing.verdict}
+        for name, (start, end) in spans.items():
+            if end > start:
+                yield neo.Epoch([start] * pq.ms, [end - start] * pq.ms, [name], name=name, **facts)

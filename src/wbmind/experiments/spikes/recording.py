@@ -15,7 +15,7 @@ class Population:
     size: int
     cells: Array  # of each spike
     times_ms: Array
-    edges_ms: Array  # of the stretches over which the rate was taken
+    edges_ms: Array  # of the bins over which the rate was taken
     rates_hz: Array  # of all its cells, recorded or not
 
 
@@ -28,10 +28,14 @@ def populations_in(events: Iterable[Event]) -> dict[str, Population]:
 
 
 def _joined(stretches: list[dict[str, Any]]) -> Population:
+    edges_ms = [
+        np.linspace(each["start_ms"], each["end_ms"], len(each["course_hz"]), endpoint=False)
+        for each in stretches
+    ]
     return Population(
         size=stretches[-1]["size"],
         cells=np.concatenate([each["cells"] for each in stretches]).astype(int),
         times_ms=np.concatenate([each["times_ms"] for each in stretches]).astype(float),
-        edges_ms=np.array([stretches[0]["start_ms"], *(each["end_ms"] for each in stretches)]),
-        rates_hz=np.array([each["rate_hz"] for each in stretches]),
+        edges_ms=np.append(np.concatenate(edges_ms), stretches[-1]["end_ms"]),
+        rates_hz=np.concatenate([each["course_hz"] for each in stretches]).astype(float),
     )

@@ -155,5 +155,6 @@ _WORDINGS: dict[str, Callable[[Fields], str]] = {
         f"try {f['attempt']} " + ("fits every example" if f["passed"] else f"failed: {f['cause']}")
     ),
     "Solution": lambda f: f"answered with the program of try {f['attempt']}",
+    "Pulse": lambda f: f"the experimenter silenced cells of {f['slot']}",
     "Spikes": lambda f: f"{f['population']}: {len(f['cells'])} spikes, {f['rate_hz']:.1f} Hz",
 }

@@ -10,7 +10,7 @@ from wbmind.architecture.spiking.module import SpikingModule
 
 BIAS_PA = {
     "d1": 180.0,  # striatal cells are silent until cortex drives them
-    "d2": 180.0,
+    "d2": 250.0,  # more excitable than D1 cells
     "stn": 530.0,
     "gpe": 540.0,
     "gpi": 590.0,
