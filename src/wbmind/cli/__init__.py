@@ -6,7 +6,7 @@ import sys
 import typer
 
 from wbmind.architecture.errors import InputError, ModuleError, WbmindError
-from wbmind.cli import ablate, arc, compare, hackathon, live, modules, spikes, trace
+from wbmind.cli import ablate, arc, compare, gcog, hackathon, live, modules, spikes, tomi_llm, trace
 
 app = typer.Typer(
     help="A brain-inspired, modular cognitive architecture.",
@@ -18,6 +18,8 @@ app = typer.Typer(
 app.add_typer(hackathon.app)
 app.add_typer(modules.app, name="modules")
 app.add_typer(ablate.app)
+app.add_typer(gcog.app, name="gcog")
+app.add_typer(tomi_llm.app, name="tomi")
 app.add_typer(arc.app, name="arc")
 app.command()(compare.compare)
 app.add_typer(live.app)
