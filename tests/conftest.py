@@ -30,7 +30,12 @@ def shared_data():
 
 @pytest.fixture(scope="session")
 def hackathon_run(tmp_path_factory):
-    """The folder of a short `wbmind run`, made once for all of pytest's workers."""
+    """The folder of a short `wbmind run`, made once for all of pytest's workers.
+
+    Set WBMIND_TEST_RUN to the folder of an earlier run to use that and save the minute.
+    """
+    if earlier := os.environ.get("WBMIND_TEST_RUN"):
+        return Path(earlier)
     base = tmp_path_factory.getbasetemp()
     folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "hackathon"
     with FileLock(f"{folder}.lock"):
