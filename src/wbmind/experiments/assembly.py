@@ -20,8 +20,9 @@ def configure(
     """The brain that `--brain`, `--swap`, `--lesion` and `--set` describe, checked."""
     base = brain if isinstance(brain, BrainConfig) else load_brain(brain or "rate")
     config = base.changed(swaps=swaps or (), lesions=lesions or (), sets=sets or ())
+    swapped = {swap.partition("=")[0] for swap in swaps or ()}
     for slot, table in config.slots.items():
-        if slot != BODY and table.params:
+        if slot != BODY and (table.params or slot in swapped):  # the rest import only if used
             checked_params(resolve(slot, table.module), table.params, f"{config.source}, [{slot}]")
     return config
 

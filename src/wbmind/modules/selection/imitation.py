@@ -1,8 +1,8 @@
 """Basal ganglia that learn from the tutor alone: their dopamine never comes from a reward.
 
 While the tutor demonstrates, a press does nothing, so the first press of a trial serves as a
-prediction. It earns +1 if that button then lights, and -1 if another does. The tutor shows no gaze
-and no gating; those are learned from the same signal, and from curiosity.
+prediction. It earns +1 if that button then lights, and -1 if another does or none was pressed.
+The tutor shows no gaze and no gating; those are learned from the same signal, and from curiosity.
 Receives `Bids` and `Layout`. Sends `Release`.
 
 Built in: a lit button is an answer, and a trial that goes on after one's own press is the tutor's.
@@ -47,7 +47,7 @@ class ImitationSelection(RateSelection):
     def _judge(self, answer: int) -> None:
         if self._prediction is None:
             self._judged = len(self.moments)
-            self.moments[-1].outcome = 0.0
+            self.moments[-1].outcome = -1.0
         elif self._prediction[1] < len(self.moments):
             button, self._judged = self._prediction
             self.moments[self._judged - 1].outcome = 1.0 if button == answer else -1.0
