@@ -85,7 +85,8 @@ def resumable_folder(
     """As `claim_folder`, but an unfinished run with the same settings is taken up as it stands."""
     name = f"{command}.json"
     earlier = [out] if out else sorted(Path("results").glob(f"{command}-*"))
-    path = next((p for p in earlier if not overwrite and _is_unfinished(p / name, settings)), None)
+    begun = (p for p in earlier if not overwrite and is_recorded(p / name, "unfinished", settings))
+    path = next(begun, None)
     path = path or claim_folder(out, command, (*files, name), overwrite=overwrite)
     lock = FileLock(path / f".{command}.lock")
     try:
@@ -102,10 +103,11 @@ def resumable_folder(
         Path(lock.lock_file).unlink(missing_ok=True)
 
 
-def _is_unfinished(record: Path, settings: Mapping[str, Any]) -> bool:
+def is_recorded(record: Path, status: str, settings: Mapping[str, Any]) -> bool:
+    """Whether a command's record has this status and these settings."""
     found = read_json(record, limit_mb=64) if record.is_file() else None
     return (
         isinstance(found, dict)
-        and found.get("status") == "unfinished"
+        and found.get("status") == status
         and found.get("settings") == orjson.loads(orjson.dumps(settings))
     )
