@@ -23,6 +23,7 @@ POLL_S = 1.0
 _LOCAL_SETTINGS = {
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
+    "distributed.scheduler.allowed-failures": 1,
     "distributed.worker.profile.enabled": False,
     "distributed.admin.tick.interval": "500ms",
     "distributed.admin.tick.limit": "1h",
@@ -32,8 +33,8 @@ _LOCAL_SETTINGS = {
 class Crew:
     """Workers that hold the kit.
 
-    They get no more jobs than they have threads, because Dask counts a worker's death against
-    every job that was queued on it: so a job that kills its worker takes no other with it.
+    Each gets one job at a time, because Dask counts a worker's death against every job that was
+    queued on it: so a job that kills its worker takes no other with it.
     """
 
     def __init__(self, client: Any, kit_name: str) -> None:
@@ -45,13 +46,13 @@ class Crew:
     def room(self) -> int:
         """How many more jobs could start now."""
         try:
-            threads: int = sum(self._client.nthreads().values())
+            workers = len(self._client.nthreads())
         except Exception as error:  # Dask raises a bare Exception once its client has closed
             raise _lost(error) from None
-        if not threads and not self._was_empty:
+        if not workers and not self._was_empty:
             note("The scheduler has no workers. Waiting for one.")
-        self._was_empty = not threads
-        return max(threads, 1) - len(self._running)
+        self._was_empty = not workers
+        return max(workers, 1) - len(self._running)
 
     def start(self, job: Job, weights: Checkpoint | None) -> None:
         future = self._client.submit(perform, job, weights, self._kit_name, pure=False)

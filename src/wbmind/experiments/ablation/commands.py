@@ -1,8 +1,11 @@
 """`wbmind ablate` and `wbmind sweep`, with their files and their output."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import orjson
@@ -11,7 +14,7 @@ from matplotlib.figure import Figure
 from wbmind.architecture.errors import InputError, WbmindError
 from wbmind.experiments.ablation import tables
 from wbmind.experiments.ablation.figures import ablation_figure, sweep_figure
-from wbmind.experiments.ablation.ledger import Ledger, check_reusable
+from wbmind.experiments.ablation.ledger import Ledger
 from wbmind.experiments.ablation.rows import Grid, Row, default_rows
 from wbmind.experiments.ablation.study import Design, Study, Variant
 from wbmind.experiments.ablation.summary import Line, entries
@@ -19,7 +22,7 @@ from wbmind.experiments.ablation.tasks import DM2S
 from wbmind.experiments.ablation.work import Means, Work
 from wbmind.experiments.console import note, show, show_json
 from wbmind.experiments.dm2s.request import Request
-from wbmind.experiments.output import resumable_folder
+from wbmind.experiments.output import Folder, is_recorded, resumable_folder
 from wbmind.experiments.pages import save_figure
 
 
@@ -34,6 +37,10 @@ class _Table:
     compared: bool  # whether the first variant is the intact brain, and the rest are set against it
     draw: Callable[[Sequence[Line]], Figure]
     caption: str
+
+    @property
+    def files(self) -> list[str]:
+        return [f"{self.stem}{ending}" for ending in (".csv", "-seeds.csv", ".png", ".pdf")]
 
 
 def ablate(
@@ -79,47 +86,92 @@ def sweep(request: Request, grid: Grid, design: Design, means: Means, *, json: b
 
 def _fill(table: _Table, study: Study, means: Means, *, json: bool) -> None:
     started = time.perf_counter()
-    if means.workers and means.scheduler:
-        raise InputError("--workers starts local processes, so it cannot go with --scheduler.")
-    for earlier in means.reuse:
-        check_reusable(earlier)
-    files = [f"{table.stem}{ending}" for ending in (".csv", "-seeds.csv", ".png", ".pdf")]
-    settings = _settings(table, study)
-    with resumable_folder(
-        means.out, table.command, files, settings, overwrite=means.overwrite
-    ) as folder:
-        ledger = Ledger(folder.path, means.reuse)
-        work = Work(study, table.variants, ledger)
-        work.do(means)
-        lines = _lines(table, work)
-        paths = [folder.path / name for name in files]
-        tables.write_tables(paths[0], paths[1], lines, compared=table.compared)
-        figure = table.draw(lines)
-        for path in paths[2:]:
-            save_figure(figure, path)
-        result = {
-            "out": str(folder.path),
-            "rows": tables.records(lines, compared=table.compared),
-            "checkpoints": {
-                variant.row.name: str(ledger.path(lesson))
-                for variant in table.variants
-                if variant.trained and (lesson := variant.cells[DM2S][0].after)
-            },
-            **work.counts,
-            "wall_s": time.perf_counter() - started,
-        }
-        if not work.counts["failed"]:
-            folder.finish(result)
+    means.check()
+    work = Work(study, table.variants)
+    _note_fixed_weights(table, study)
+    settings, out = _settings(table, study), means.out
+    if (
+        out
+        and not means.overwrite
+        and is_recorded(out / f"{table.command}.json", "finished", settings)
+        and work.is_done(ledger := Ledger(out))
+    ):
+        note("Every cell is done already, so no file is changed.")
+        lines = _lines(table, work, ledger)
+        result = _result(table, lines, work, ledger, started)
+    else:
+        with _folder(table, settings, means) as folder:
+            ledger = Ledger(folder.path, means.reuse)
+            work.do(ledger, means)
+            lines = _lines(table, work, ledger)
+            _write(table, lines, folder.path)
+            result = _result(table, lines, work, ledger, started)
+            if not work.counts["failed"]:
+                folder.finish(result)
     if json:
         show_json(result)
     else:
         _show(table, lines)
-    note(f"Results are in {folder.path}")
+    note(f"Results are in {ledger.out}")
     if failed := work.counts["failed"]:
         raise WbmindError(
             f"{failed} of {work.counts['cells']} cells failed. The others are saved; mend the "
             "cause, and the same command does the rest."
         )
+
+
+def _note_fixed_weights(table: _Table, study: Study) -> None:
+    """A setting that acts only while its module learns would otherwise seem not to matter."""
+    for slot in study.learners if DM2S in study.tasks else ():
+        if any(
+            target.startswith(f"{slot}.") and slot not in variant.trained
+            for variant in table.variants
+            for target in variant.row.targets("set")
+        ):
+            note(
+                f"{slot} keeps its weights when its settings change. "
+                f"To see what they do to its learning, add --retrain {slot}."
+            )
+
+
+@contextmanager
+def _folder(table: _Table, settings: dict[str, Any], means: Means) -> Iterator[Folder]:
+    with ExitStack() as stack:
+        try:
+            folder = stack.enter_context(
+                resumable_folder(
+                    means.out, table.command, table.files, settings, overwrite=means.overwrite
+                )
+            )
+        except InputError as error:
+            if means.out and not means.reuse and Ledger(means.out).exists():
+                raise InputError(f"{error} To keep its cells, add --reuse {means.out}.") from None
+            raise
+        yield folder
+
+
+def _write(table: _Table, lines: Sequence[Line], folder: Path) -> None:
+    means, seeds, *pictures = (folder / name for name in table.files)
+    tables.write_tables(means, seeds, lines, compared=table.compared)
+    figure = table.draw(lines)
+    for path in pictures:
+        save_figure(figure, path)
+
+
+def _result(
+    table: _Table, lines: Sequence[Line], work: Work, ledger: Ledger, started: float
+) -> dict[str, Any]:
+    return {
+        "out": str(ledger.out),
+        "rows": tables.records(lines, compared=table.compared),
+        "checkpoints": {
+            variant.row.name: str(ledger.path(lesson))
+            for variant in table.variants
+            if variant.trained and (lesson := variant.cells[DM2S][0].after) and ledger.has(lesson)
+        },
+        **work.counts,
+        "wall_s": time.perf_counter() - started,
+    }
 
 
 def _settings(table: _Table, study: Study) -> dict[str, Any]:
@@ -134,11 +186,12 @@ def _settings(table: _Table, study: Study) -> dict[str, Any]:
     }
 
 
-def _lines(table: _Table, work: Work) -> list[Line]:
+def _lines(table: _Table, work: Work, ledger: Ledger) -> list[Line]:
     lines: list[Line] = []
+    ending = partial(work.ending, ledger)
     for variant, labels in zip(table.variants, table.labels, strict=True):
         intact = lines[0] if lines and table.compared else None
-        lines.append(Line(variant, labels, entries(variant, work.ending, intact)))
+        lines.append(Line(variant, labels, entries(variant, ending, intact)))
     return lines
 
 

@@ -1,6 +1,9 @@
 """The two kinds of work that go to a worker. A job's key is a digest of all that it rests on."""
 
+import sys
+import threading
 import traceback
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from typing import cast
 
@@ -9,10 +12,13 @@ from distributed import get_worker
 from wbmind.architecture.checkpoint import Checkpoint
 from wbmind.architecture.config import BrainConfig
 from wbmind.architecture.errors import ModuleError, WbmindError
+from wbmind.architecture.user_code import running_copies
 from wbmind.experiments.ablation.kit import Kit
 from wbmind.experiments.ablation.tasks import Outcome, answer_questions, play_games
 from wbmind.experiments.dm2s.phases import Pupil
 from wbmind.experiments.dm2s.world import World
+
+_one_at_a_time = threading.Lock()  # a user's code need not be safe among threads
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,13 +36,13 @@ class Lesson:
         if start is not None:
             kept = {slot: state for slot, state in start.learned.items() if slot not in self.slots}
             start = Checkpoint(start.header.model_copy(update={"history": []}), kept)
-        pupil = Pupil(kit.brain_here(self.config), kit.world_here(self.world), self.seed, start)
+        pupil = Pupil(self.config, kit.world_here(self.world), self.seed, start)
         with pupil.only(self.slots):
             for phase in ("pretraining", "training"):
                 for _ in pupil.learn(phase, pupil.sessions_wanted(phase)):
                     pass
         taught = pupil.checkpoint()
-        as_asked = {"brain": self.config, "environment": self.world.model_dump(exclude={"reward"})}
+        as_asked = {"environment": self.world.model_dump(exclude={"reward"})}
         return Checkpoint(taught.header.model_copy(update=as_asked), taught.learned)
 
 
@@ -53,11 +59,11 @@ class Cell:
     after: Lesson | None
 
     def run(self, kit: Kit, start: Checkpoint | None) -> Outcome:
-        config = kit.brain_here(self.config)
         if self.world is None:
             pool = kit.questions.get(self.task)
-            return answer_questions(self.task, config, self.size, self.seed, pool)
-        return play_games(Pupil(config, kit.world_here(self.world), self.seed, start), self.size)
+            return answer_questions(self.task, self.config, self.size, self.seed, pool)
+        pupil = Pupil(self.config, kit.world_here(self.world), self.seed, start)
+        return play_games(pupil, self.size)
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +82,8 @@ def perform(job: Job, start: Checkpoint | None, kit_name: str) -> Ending:
     """Do a job on a worker."""
     kit = cast(Kit, get_worker().plugins[kit_name])
     try:
-        return job.run(kit, start)
+        with _one_at_a_time, running_copies(kit.copies()), redirect_stdout(sys.stderr):
+            return job.run(kit, start)
     except WbmindError as error:
         cause, lines = str(error), error.own_traceback if isinstance(error, ModuleError) else ""
     except (Exception, SystemExit) as error:

@@ -4,18 +4,26 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from distributed import Worker, WorkerPlugin
 
 from wbmind.architecture.config import BrainConfig
 from wbmind.architecture.errors import InputError
 from wbmind.architecture.files import reading
+from wbmind.architecture.user_code import source_files
 from wbmind.experiments.dm2s.world import World
 
 
 def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:20]
+
+
+class _Parcel(NamedTuple):
+    folder: Path
+    entry: str  # the file in it that the user named, or "" for the folder itself
+    files: dict[str, bytes]  # by their paths within the folder
+    digest: str
 
 
 class Kit(WorkerPlugin):
@@ -24,63 +32,56 @@ class Kit(WorkerPlugin):
     def __init__(self, questions: Mapping[str, Sequence[Any]]) -> None:
         self.questions = questions  # by task, where they come from a file
         self._version = version("wbmind")
-        self._contents: dict[str, dict[str, bytes]] = {}  # by a file's or folder's path, by name
-        self._digests: dict[str, str] = {}
-        self._copies: dict[str, str] = {}  # on a worker: where each path has gone
+        self._parcels: dict[Path, _Parcel] = {}  # by the file or folder that the user named
+        self._store = Path()  # on a worker: where the parcels are unpacked
 
     def pack(self, config: BrainConfig, world: World | None) -> list[str]:
         """Take in the files that a brain and a world name. Returns a digest of each."""
-        references = [table.module for table in config.slots.values()]
+        references = [table.module for _, table in sorted(config.slots.items())]
         references += [world.profile] if world else []
-        paths = [file for reference in references if (file := reference.rpartition(":")[0])]
-        paths += [world.sprites] if world and world.sprites else []
-        for path in set(paths) - set(self._contents):
-            files = self._contents[path] = _read(Path(path))
-            self._digests[path] = digest(repr(files).encode())
-        return [self._digests[path] for path in paths]
+        paths = [Path(file) for reference in references if (file := reference.rpartition(":")[0])]
+        paths += [Path(world.sprites)] if world and world.sprites else []
+        for path in set(paths) - set(self._parcels):
+            self._parcels[path] = _parcel(path)
+        return [self._parcels[path].digest for path in paths]
 
     def setup(self, worker: Worker) -> None:
         if version("wbmind") != self._version:
             raise InputError(f"a worker has wbmind {version('wbmind')}, not {self._version}")
-        for path, files in self._contents.items():
-            folder = Path(worker.local_directory, "wbmind", self._digests[path])
-            folder.mkdir(parents=True, exist_ok=True)
-            for name, content in files.items():
-                if not (folder / name).exists():  # another client's cell may be reading it
-                    (folder / name).write_bytes(content)
-            is_code = list(files) == [Path(path).name]
-            self._copies[path] = str(folder / Path(path).name if is_code else folder)
+        self._store = Path(worker.local_directory, "wbmind").resolve()
+        for parcel in self._parcels.values():
+            for name, content in parcel.files.items():
+                copy = self._store / parcel.digest / name
+                if not copy.exists():  # another client's cell may be reading it
+                    copy.parent.mkdir(parents=True, exist_ok=True)
+                    copy.write_bytes(content)
 
-    def brain_here(self, config: BrainConfig) -> BrainConfig:
-        """The same brain, naming this worker's copies."""
-        slots = {
-            slot: table.model_copy(update={"module": self._reference_here(table.module)})
-            for slot, table in config.slots.items()
+    def copies(self) -> dict[Path, Path]:
+        """Where each file or folder is on this worker."""
+        return {
+            path: self._store / parcel.digest / parcel.entry
+            for path, parcel in self._parcels.items()
         }
-        return config.model_copy(update={"slots": slots})
 
     def world_here(self, world: World) -> World:
-        """The same world, naming this worker's copies."""
-        sprites = world.sprites and self._copies[world.sprites]
-        return world.model_copy(
-            update={"profile": self._reference_here(world.profile), "sprites": sprites}
-        )
+        """The same world, naming this worker's copy of its sprites."""
+        sprites = world.sprites and str(self.copies()[Path(world.sprites)])
+        return world.model_copy(update={"sprites": sprites})
 
     def in_users_terms(self, text: str) -> str:
         """Text in which each copy's path is that of the user's own file again."""
-        for path, copy in self._copies.items():
-            text = text.replace(copy, path)
+        for parcel in self._parcels.values():
+            text = text.replace(str(self._store / parcel.digest), str(parcel.folder))
         return text
 
-    def _reference_here(self, reference: str) -> str:
-        file, colon, name = reference.rpartition(":")
-        return f"{self._copies[file]}:{name}" if colon else reference
 
-
-def _read(path: Path) -> dict[str, bytes]:
-    """A file, or the pictures in a folder."""
+def _parcel(path: Path) -> _Parcel:
+    """A file of code with the neighbours that it imports, or the pictures in a folder."""
     with reading(path):
-        if not path.is_dir():
-            return {path.name: path.read_bytes()}
-        pictures = (file for file in sorted(path.iterdir()) if file.suffix.lower() == ".png")
-        return {file.name: file.read_bytes() for file in pictures}
+        if path.is_dir():
+            folder, entry, files = path, "", sorted(path.glob("*.[pP][nN][gG]"))
+        else:
+            files = source_files(path)
+            folder, entry = files[0].parent, files[0].name
+        contents = {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
+    return _Parcel(folder, entry, contents, digest(repr(contents).encode()))

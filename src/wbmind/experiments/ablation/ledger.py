@@ -19,9 +19,15 @@ FOLDER = "cells"
 class Ledger:
     def __init__(self, out: Path, earlier: Sequence[Path] = ()) -> None:
         """`earlier` are other folders of results, whose finished jobs are copied as needed."""
+        self.out = out
         self._folder = out / FOLDER
-        self._folder.mkdir(exist_ok=True)
         self._earlier = [folder / FOLDER for folder in earlier]
+
+    def exists(self) -> bool:
+        return self._folder.is_dir()
+
+    def create(self) -> None:
+        self._folder.mkdir(exist_ok=True)
 
     def path(self, job: Job) -> Path:
         return self._folder / f"{job.key}.{'ckpt' if isinstance(job, Lesson) else 'json'}"
@@ -48,11 +54,6 @@ class Ledger:
 
     def outcome(self, cell: Cell) -> Outcome:
         return read_outcome(self.path(cell))
-
-
-def check_reusable(folder: Path) -> None:
-    if not (folder / FOLDER).is_dir():
-        raise InputError(f"--reuse {folder}: has no {FOLDER}/. Name an earlier --out folder.")
 
 
 def read_outcome(path: Path) -> Outcome:

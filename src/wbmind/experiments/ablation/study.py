@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from importlib.metadata import version
 from pathlib import Path
 
 import orjson
@@ -19,6 +20,7 @@ from wbmind.experiments.dm2s.request import LAYOUT_SLOTS, Request
 from wbmind.experiments.dm2s.world import split_sets
 
 MAX_CELLS = 200_000
+_VERSION = version("wbmind")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -61,10 +63,10 @@ class Study:
         self.kit = Kit({task: read_questions(task, path) for task, path in design.files.items()})
         sources = {DM2S: request.checkpoint, **design.files}
         self._sources = {task: path and digest(path.read_bytes()) for task, path in sources.items()}
-        learners = [slot for slot, cls in self.pupil.brain.classes.items() if cls.learns_in]
+        self.learners = [slot for slot, cls in self.pupil.brain.classes.items() if cls.learns_in]
         for slot in design.retrain:
-            if slot not in learners:
-                raise unknown("slot that learns", slot, learners, "--retrain")
+            if slot not in self.learners:
+                raise unknown("slot that learns", slot, self.learners, "--retrain")
         self._first_lesson = self._lesson(self.pupil, self.pupil.brain.untrained, None)
         self._cells_made = 0
 
@@ -138,6 +140,7 @@ class Study:
         config = _part_for(task, pupil.brain.config)
         world = pupil.world if task == DM2S else None
         return _key(
+            _VERSION,
             task,
             config.model_dump(mode="json", exclude={"source"}),
             world and (world.model_dump(mode="json"), lesson and lesson.key),

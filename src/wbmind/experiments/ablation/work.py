@@ -8,6 +8,7 @@ from pathlib import Path
 from dask.system import CPU_COUNT
 
 from wbmind.architecture.checkpoint import Checkpoint
+from wbmind.architecture.errors import InputError
 from wbmind.experiments.ablation.cluster import Crew, hire
 from wbmind.experiments.ablation.jobs import Cell, Ending, Failure, Job, Lesson
 from wbmind.experiments.ablation.ledger import Ledger
@@ -26,10 +27,20 @@ class Means:
     overwrite: bool = False
     reuse: Sequence[Path] = ()
 
+    def check(self) -> None:
+        if self.workers and self.scheduler:
+            raise InputError("--workers starts local processes, so it cannot go with --scheduler.")
+        for folder in self.reuse:
+            if not Ledger(folder).exists():
+                raise InputError(f"--reuse {folder}: holds no cells. Name an earlier --out folder.")
+
+    def starts_afresh(self, out: Path) -> bool:
+        return self.overwrite and not any(map(out.samefile, self.reuse))
+
 
 class Work:
-    def __init__(self, study: Study, variants: Sequence[Variant], ledger: Ledger) -> None:
-        self._study, self._ledger = study, ledger
+    def __init__(self, study: Study, variants: Sequence[Variant]) -> None:
+        self._study = study
         self._cells: dict[str, Cell] = {}
         self._row_of: dict[str, str] = {}  # by key: the first row that needs the job
         for task in study.tasks:  # the longest cells first, so that no worker ends up waiting
@@ -42,9 +53,13 @@ class Work:
         self._reported: set[tuple[str, str]] = set()
         self.counts = {"cells": len(self._cells), "computed": 0, "failed": 0}
 
-    def do(self, means: Means) -> None:
-        cells, ledger = list(self._cells.values()), self._ledger
-        if means.overwrite:
+    def is_done(self, ledger: Ledger) -> bool:
+        return all(map(ledger.has, self._cells.values()))
+
+    def do(self, ledger: Ledger, means: Means) -> None:
+        cells = list(self._cells.values())
+        ledger.create()
+        if means.starts_afresh(ledger.out):
             for job in (*_lessons(cells), *cells):
                 ledger.drop(job)
         missing = [cell for cell in cells if not ledger.has(cell)]
@@ -58,13 +73,13 @@ class Work:
         if jobs := [*lessons, *missing]:
             workers = min(means.workers or CPU_COUNT, len(jobs))
             with hire(self._study.kit, workers, means.scheduler) as crew:
-                for _ in track(self._run(crew, jobs), "cells", len(missing)):
+                for _ in track(self._run(crew, ledger, jobs), "cells", len(missing)):
                     pass
 
-    def ending(self, cell: Cell) -> Outcome | Failure:
-        return self._failures.get(cell.key) or self._ledger.outcome(cell)
+    def ending(self, ledger: Ledger, cell: Cell) -> Outcome | Failure:
+        return self._failures.get(cell.key) or ledger.outcome(cell)
 
-    def _run(self, crew: Crew, jobs: Sequence[Job]) -> Iterator[Cell]:
+    def _run(self, crew: Crew, ledger: Ledger, jobs: Sequence[Job]) -> Iterator[Cell]:
         """Yield each cell as it ends. A job waits until the lesson that it comes after has."""
         waiting = {job.key: job for job in jobs}
         unfinished = set(waiting)
@@ -76,20 +91,20 @@ class Work:
                 if failure := job.after and self._failures.get(job.after.key):
                     ended.append((job, failure))
                 else:
-                    crew.start(job, self._weights(job))
+                    crew.start(job, self._weights(ledger, job))
             for job, ending in ended or crew.ended():
                 if isinstance(ending, Failure):
                     self._fail(job, ending)
                 else:
-                    self._ledger.save(job, ending)
+                    ledger.save(job, ending)
                 unfinished.remove(job.key)
                 if isinstance(job, Cell):
                     self.counts["failed" if isinstance(ending, Failure) else "computed"] += 1
                     yield job
 
-    def _weights(self, job: Job) -> Checkpoint | None:
+    def _weights(self, ledger: Ledger, job: Job) -> Checkpoint | None:
         if job.after:
-            return self._ledger.weights(job.after)
+            return ledger.weights(job.after)
         return self._study.start if job.world else None
 
     def _fail(self, job: Job, failure: Failure) -> None:
