@@ -27,6 +27,14 @@ Trials = Annotated[
     ),
 ]
 Fit = Annotated[bool, Option("--fit", help="First fit the memory to change detection by set size.")]
+FitRange = Annotated[
+    list[str] | None,
+    Option(
+        "--fit-range",
+        metavar="KEY=LOW:HIGH",
+        help="Fit this parameter, within this range. [default: those that the memory names]",
+    ),
+]
 Evaluations = Annotated[
     int, Option("--evaluations", min=4, max=1000, help="Parameter settings that --fit tries.")
 ]
@@ -48,6 +56,7 @@ def compare(
     only: Only = None,
     trials: Trials = None,
     fit: Fit = False,
+    fit_ranges: FitRange = None,
     evaluations: Evaluations = 24,
     checkpoint: Checkpoint = None,
     runs: Runs = 10,
@@ -69,6 +78,7 @@ def compare(
         only=only or (),
         trials=trials,
         fit=fit,
+        fit_ranges=fit_ranges or (),
         evaluations=evaluations,
         runs=runs,
         workers=workers,

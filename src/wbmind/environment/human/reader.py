@@ -2,7 +2,10 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from scipy import special
@@ -22,7 +25,9 @@ from wbmind.environment.human.study import (
 
 MAX_MB = 1
 MAX_CONDITIONS = 200
-MISSING = ("", "na", "nan")  # as spreadsheets, R and pandas write it
+HEADER_WITHIN = 50  # lines; those above the header are taken as a title
+MISSING = ("", "na", "n/a", "nan")  # as spreadsheets, R and pandas write it
+_GROUPED = re.compile(r"[1-9]\d{0,2}[.,](?=\d{3}$)")  # 6.000 and 6,000: six, or six thousand
 _BOUNDS = {
     "set_size": (1, 64),
     "delay_ms": (0, 120_000),
@@ -40,9 +45,7 @@ _BOUNDS = {
 
 def read_study(path: Path) -> Study:
     """The study in a file. Its columns tell which paradigm it is; unknown ones are ignored."""
-    lines = _lines(path)
-    _, header = next(lines, (0, []))
-    columns = [name.lower().removesuffix("_mean") for name in header]
+    columns, lines = _table(path)
     paradigm = _paradigm(columns, path)
     summary: Summary = {}
     for number, cells in lines:
@@ -64,8 +67,25 @@ def read_study(path: Path) -> Study:
     return Study(path.stem, f"From {path.name}.", dict(sorted(summary.items())))
 
 
-def _lines(path: Path) -> Iterator[tuple[int, list[str]]]:
-    rows = csv.reader(io.StringIO(read_text(path, limit_mb=MAX_MB)), skipinitialspace=True)
+def _table(path: Path) -> tuple[list[str], Iterator[tuple[int, list[str]]]]:
+    """The columns and the rows below them. The header is the first row that names the set size."""
+    text = read_text(path, limit_mb=MAX_MB)
+    if not text.strip():
+        raise InputError(f"{path}: is empty.")
+    for delimiter in ",;\t":
+        lines = _lines(text, delimiter, path)
+        for _, cells in islice(lines, HEADER_WITHIN):
+            columns = [_column(cell) for cell in cells]
+            if "set_size" in columns:
+                return columns, lines
+    raise InputError(
+        f'{path}: has no header row with a "set_size" column, '
+        "with commas, semicolons or tabs between the names."
+    )
+
+
+def _lines(text: str, delimiter: str, path: Path) -> Iterator[tuple[int, list[str]]]:
+    rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     try:
         for row in rows:
             if any(cells := [cell.strip() for cell in row]):
@@ -74,19 +94,21 @@ def _lines(path: Path) -> Iterator[tuple[int, list[str]]]:
         raise InputError(f"{path}, line {rows.line_num}: is not valid CSV: {error}.") from None
 
 
+def _column(heading: str) -> str:
+    """A heading in one spelling: "Delay (ms)" is delay_ms, and "Accuracy mean" is accuracy."""
+    return "_".join(re.findall(r"[^\W_]+", heading.lower())).removesuffix("_mean")
+
+
 def _paradigm(columns: list[str], path: Path) -> Paradigm:
-    if not columns:
-        raise InputError(f"{path}: is empty.")
-    if len(columns) == 1 and any(mark in columns[0] for mark in ";\t|"):
-        raise InputError(
-            f"{path}: its columns are not separated by commas. "
-            "Save it with commas between cells, and points in decimals."
-        )
-    if "set_size" not in columns:
-        raise InputError(f'{path}: its first row must be a header with a "set_size" column.')
     for name in columns:
         if name.removesuffix("_se") in _BOUNDS and columns.count(name) > 1:
             raise InputError(f'{path}: has two columns for "{name}". Keep one.')
+        for timing in ("delay", "array"):
+            if name.startswith(timing) and f"{timing}_ms" not in columns:
+                raise InputError(
+                    f'{path}: has a column "{name:.40}" but no "{timing}_ms". '
+                    "Give the time in milliseconds, under that name."
+                )
     found = [paradigm for paradigm, measures in MEASURES.items() if measures[0] in columns]
     if len(found) != 1:
         raise InputError(
@@ -125,12 +147,15 @@ class _Row:
             return default
         low, high = _BOUNDS.get(column) or (0, _BOUNDS[column.removesuffix("_se")][1])
         text = self._cells[column]
-        try:
-            if low <= (number := float(text)) <= high:
+        if column.endswith("_ms") and _GROUPED.match(text):
+            raise InputError(
+                f"{self._where}, {column}: got {text!r}, whose mark may stand for thousands or "
+                "for decimals. Write whole milliseconds, with no mark."
+            )
+        with suppress(ValueError):
+            if low <= (number := float(text.replace(",", "."))) <= high:
                 return number
-        except ValueError:
-            pass
         raise InputError(
             f"{self._where}, {column}: got {text!r:.40}, "
-            f"but it must be a number from {low} to {high}, with a point for decimals."
+            f"but it must be a number from {low} to {high}."
         )

@@ -1,10 +1,11 @@
 """`wbmind compare`: check the inputs, fit if asked, run the paradigms and write the results."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from itertools import chain
 from pathlib import Path
 
+from wbmind.architecture.config import BrainConfig
 from wbmind.architecture.errors import InputError, unknown
 from wbmind.architecture.files import write_csv
 from wbmind.environment.human.published import published_studies
@@ -17,17 +18,12 @@ from wbmind.experiments.human.comparison import Comparison, conditions_for, has_
 from wbmind.experiments.human.fit import Search, as_sets, write_brain
 from wbmind.experiments.human.game import measure_game
 from wbmind.experiments.human.game_report import game_sections
-from wbmind.experiments.human.paradigms import blocks, run_blocks
+from wbmind.experiments.human.paradigms import Trial, blocks, run_blocks
 from wbmind.experiments.human.report import show_sections, study_sections, write_report
 from wbmind.experiments.human.subject import Experimenter
-from wbmind.experiments.output import claim_folder, write_results
+from wbmind.experiments.output import resumable_folder
 
-FILES = TRIAL_TABLE, RESULTS, REPORT, BRAIN = (
-    "trials.csv",
-    "results.json",
-    "report.html",
-    "fitted.toml",
-)
+TRIAL_TABLE, REPORT, BRAIN, JOURNAL = "trials.csv", "report.html", "fitted.toml", "fit.json"
 PARTS = ("change", "delay", "report", "game")
 TRIALS = 1000  # a condition, unless the memory class has a `trials_wanted`
 
@@ -40,6 +36,7 @@ class Plan:
     only: Sequence[str]
     trials: int | None
     fit: bool
+    fit_ranges: Sequence[str]
     evaluations: int
     runs: int
     workers: int
@@ -58,42 +55,57 @@ def compare(
     memory = assemble(config, ["memory"], Experimenter).classes["memory"]
     trials = plan.trials or int(getattr(memory, "trials_wanted", TRIALS))
     trials += trials % 2  # as many probes change as do not
-    search = Search(config, _to_fit(own or published)) if plan.fit else None
+    fits = plan.fit or plan.fit_ranges
+    search = Search(config, _to_fit(own or published), plan.fit_ranges) if fits else None
     studies = [(s, conditions_for(s, widen=True)) for s in published if part_of(s) in parts]
     studies += [(study, conditions_for(study, widen=False)) for study in own]
-    folder = claim_folder(out, "compare", FILES, overwrite=overwrite)
 
-    fitted, fitted_on = None, published[0] if has_shipped_fit(config) else None
-    if search:
-        fitted, fitted_on = (
-            search.fit(trials, plan.evaluations, request.seed, plan.workers),
-            search.study,
-        )
-        config = config.changed(sets=as_sets(fitted))
-        request = replace(request, sets=[*(request.sets or ()), *as_sets(fitted)])
-        write_brain(folder / BRAIN, config)
+    files = [TRIAL_TABLE, REPORT, *([BRAIN, JOURNAL] if search else [])]
+    settings = _settings(request, replace(plan, trials=trials, only=parts), config)
+    with resumable_folder(out, "compare", files, settings, overwrite=overwrite) as folder:
+        fitted, fitted_on = None, published[0] if has_shipped_fit(config) else None
+        if search:
+            journal, fitted_on = folder.path / JOURNAL, search.study
+            fitted = search.fit(trials, plan.evaluations, request.seed, plan.workers, journal)
+            config = config.changed(sets=as_sets(fitted))
+            request = replace(request, sets=[*(request.sets or ()), *as_sets(fitted)])
+            write_brain(folder.path / BRAIN, config)
 
-    conditions = list(dict.fromkeys(chain.from_iterable(wanted for _, wanted in studies)))
-    played = run_blocks(config, conditions, trials, request.seed, plan.workers)
-    made = list(chain.from_iterable(track(played, "trials", len(blocks(conditions, trials)))))
-    comparison = Comparison(config, studies, made, fitted_on, fitted)
-    results, sections = comparison.results(), study_sections(comparison)
-    if made:
-        write_csv(folder / TRIAL_TABLE, comparison.trial_rows())
-    if "game" in parts:
-        findings = measure_game(request, plan.runs)
-        results["hackathon"] = findings.results()
-        sections += game_sections(findings)
+        conditions = list(dict.fromkeys(chain.from_iterable(wanted for _, wanted in studies)))
+        made: list[Trial] = []
+        if conditions:
+            played = run_blocks(config, conditions, trials, request.seed, plan.workers)
+            made += chain.from_iterable(track(played, "trials", len(blocks(conditions, trials))))
+        comparison = Comparison(config, studies, made, fitted_on, fitted)
+        results, sections = comparison.results(), study_sections(comparison)
+        if made:
+            write_csv(folder.path / TRIAL_TABLE, comparison.trial_rows())
+        if "game" in parts:
+            findings = measure_game(request, plan.runs)
+            results["hackathon"] = findings.results()
+            sections += game_sections(findings)
 
-    statement, about = _fit_statement(comparison), {"seed": request.seed, "trials": trials}
-    write_results(folder / RESULTS, {"brain": config.model_dump(), **about, **results})
-    write_report(folder / REPORT, sections, config=config, fit_statement=statement, **about)
+        statement, about = _fit_statement(comparison), {"seed": request.seed, "trials": trials}
+        write_report(folder.path / REPORT, sections, config=config, statement=statement, **about)
+        folder.finish(results)
     if as_json:
         show_json(results)
     else:
         show_sections(sections)
         show(statement)
-    note(f"Results are in {folder}")
+    note(f"Results are in {folder.path}; open {REPORT}.")
+
+
+def _settings(request: Request, plan: Plan, config: BrainConfig) -> dict[str, object]:
+    """All that decides the results. The number of workers does not."""
+    return {
+        **{name: value for name, value in asdict(plan).items() if name != "workers"},
+        "data": [str(path.resolve()) for path in plan.data],
+        "checkpoint": request.checkpoint and str(request.checkpoint.resolve()),
+        "sets": request.sets,
+        "seed": request.seed,
+        "brain": config.model_dump(mode="json"),
+    }
 
 
 def _parts(request: Request, plan: Plan) -> Sequence[str]:
@@ -127,5 +139,5 @@ def _fit_statement(comparison: Comparison) -> str:
     listed = ", ".join(f"{name} = {value}" for name, value in values.items())
     return (
         f"The memory ({listed}) was fitted to accuracy by set size in "
-        f"{comparison.fitted_on.name}, and to nothing else. The other parts are predictions."
+        f"{comparison.fitted_on.name}, and to nothing else. All other figures are predictions."
     )

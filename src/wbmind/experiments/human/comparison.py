@@ -7,7 +7,7 @@ from typing import Any
 
 from wbmind.architecture.config import BrainConfig, brain_names, load_brain
 from wbmind.environment.human.study import MEASURES, Condition, Paradigm, Study, Summary
-from wbmind.experiments.human.measures import agreement, main_means, summarise
+from wbmind.experiments.human.measures import agreement, capacity, main_means, summarise
 from wbmind.experiments.human.paradigms import CHANGE_DEG, Trial
 
 SET_SIZES = range(1, 9)
@@ -62,6 +62,7 @@ class Comparison:
                     "measure": MEASURES[study.paradigm][0],
                     "role": self.role(study),
                     **agreement(study, self.model),
+                    "capacity_k": capacity(study, self.model),
                     "credit": study.credit,
                     "conditions": [self._both(study, condition) for condition in conditions],
                 }

@@ -1,28 +1,32 @@
 """Fits a memory's parameters to change detection by set size, in few evaluations.
 
-A memory class names them, with their ranges: `fitted = {"capacity": (2.0, 16.0)}`. Half of the
-evaluations are spread over those ranges. Each of the rest is made where a smooth surface through
-all the results so far comes nearest to people, so no single lucky evaluation decides the fit.
+`--fit-range` names them, or else the memory's class: `fitted = {"capacity": (2.0, 16.0)}`. Half of
+the evaluations are spread over those ranges. Each of the rest is made where a smooth surface
+through all the results so far comes nearest to people, so no lucky evaluation decides the fit.
 """
 
 import json
+import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
+from pydantic import BaseModel, ValidationError
 from scipy.interpolate import RBFInterpolator
 from scipy.stats import qmc
 
 from wbmind.architecture.brain import checked_params
-from wbmind.architecture.config import BrainConfig
-from wbmind.architecture.errors import InputError
-from wbmind.architecture.files import write_text
+from wbmind.architecture.config import BODY, BrainConfig
+from wbmind.architecture.errors import InputError, invalid
+from wbmind.architecture.files import read_json, write_text
 from wbmind.architecture.messages.base import Array
 from wbmind.environment.human.study import Study
-from wbmind.experiments.console import track
+from wbmind.experiments.console import note, track
 from wbmind.experiments.human.measures import main_means, summarise
 from wbmind.experiments.human.paradigms import run_blocks
+from wbmind.experiments.output import write_results
 from wbmind.modules.registry import resolve
 
 MAX_PARAMETERS = 3
@@ -31,46 +35,68 @@ CANDIDATES = 8192  # points of the surface among which the best is sought
 FIT_STREAM = 1 << 32  # above every --seed, so that a fit is never judged on its own trials
 
 
-class Search:
-    """The parameters that a brain's memory offers for fitting, and the study to fit."""
+class Evaluation(BaseModel):
+    values: dict[str, int | float]
+    accuracy: list[float]  # in each of the study's conditions
 
-    def __init__(self, config: BrainConfig, study: Study) -> None:
+
+class Journal(BaseModel):
+    """The evaluations so far. A fit that was cut short goes on from them."""
+
+    evaluations: list[Evaluation] = []
+
+
+class Search:
+    """The parameters of a brain's memory that are to be fitted, and the study to fit."""
+
+    def __init__(self, config: BrainConfig, study: Study, ranges: Sequence[str] = ()) -> None:
         self.config, self.study = config, study
         name = config.slots["memory"].module
+        if "memory" in config.lesions:
+            raise InputError("--fit: a lesioned memory has nothing to fit. Leave --lesion out.")
         self._class = resolve("memory", name)
-        self.ranges: Mapping[str, tuple[float, float]] = getattr(self._class, "fitted", {})
+        self.ranges: Mapping[str, tuple[float, float]]
+        self.ranges = dict(map(_parse_range, ranges)) or getattr(self._class, "fitted", {})
         if not (
             isinstance(self.ranges, Mapping)
             and 1 <= len(self.ranges) <= MAX_PARAMETERS
             and all(np.shape(ends) == (2,) and ends[0] < ends[1] for ends in self.ranges.values())
         ):
             raise InputError(
-                f'--fit: the memory "{name}" must name 1 to {MAX_PARAMETERS} of its parameters '
-                'and their ranges, in a class attribute such as fitted = {"capacity": (2, 16)}.'
+                f'--fit: needs 1 to {MAX_PARAMETERS} parameters of the memory "{name}", each with '
+                "a range. Pass --fit-range KEY=LOW:HIGH, or give its class an attribute such as "
+                'fitted = {"capacity": (2, 16)}.'
             )
         for end in (0, 1):
             values = {**config.slots["memory"].params, **self._values([end] * len(self.ranges))}
-            checked_params(self._class, values, f"{name}, fitted")
+            checked_params(self._class, values, f"--fit, memory {name}")
 
-    def fit(self, trials: int, evaluations: int, seed: int, workers: int = 1) -> dict[str, float]:
+    def fit(
+        self, trials: int, evaluations: int, seed: int, workers: int, journal: Path
+    ) -> dict[str, float]:
         """The values at which accuracy comes nearest to the study's, by least squares."""
         dimensions, conditions = len(self.ranges), list(self.study.summary)
         people = np.array(main_means(self.study.summary, conditions))
         candidates = qmc.Halton(dimensions, seed=seed).random(CANDIDATES)
         points: list[Array] = []
-        results: list[list[float]] = []
+        done = _earlier_evaluations(journal)
 
         def best() -> Array:
-            surface = RBFInterpolator(np.array(points), np.array(results), smoothing=SMOOTHING)
+            results = np.array([evaluation.accuracy for evaluation in done[: len(points)]])
+            surface = RBFInterpolator(np.array(points), results, smoothing=SMOOTHING)
             return np.asarray(candidates[((surface(candidates) - people) ** 2).sum(1).argmin()])
 
         for index in track(range(evaluations), "fitting"):
             spreading = index < max(evaluations // 2, dimensions + 1)
             points.append(candidates[index] if spreading else best())
-            config = self.config.changed(sets=as_sets(self._values(points[-1].tolist())))
-            stream = FIT_STREAM * (index + 1) + seed
-            made = chain.from_iterable(run_blocks(config, conditions, trials, stream, workers))
-            results.append(main_means(summarise(made), conditions))
+            values = self._values(points[-1].tolist())
+            if index >= len(done) or done[index].values != values:
+                config = self.config.changed(sets=as_sets(values))
+                stream = FIT_STREAM * (index + 1) + seed
+                made = chain.from_iterable(run_blocks(config, conditions, trials, stream, workers))
+                accuracy = main_means(summarise(made), conditions)
+                done[index:] = [Evaluation(values=values, accuracy=accuracy)]
+                write_results(journal, Journal(evaluations=done).model_dump())
         return self._values(best().tolist())
 
     def _values(self, point: Sequence[float]) -> dict[str, float]:
@@ -84,19 +110,41 @@ class Search:
         return values
 
 
+def _parse_range(text: str) -> tuple[str, tuple[float, float]]:
+    name, _, ends = text.partition("=")
+    with suppress(ValueError):
+        low, high = map(float, ends.split(":"))
+        if -math.inf < low < high < math.inf:
+            return name.strip().removeprefix("memory."), (low, high)
+    raise InputError(f"--fit-range {text}: write KEY=LOW:HIGH, such as capacity=2:16.")
+
+
+def _earlier_evaluations(journal: Path) -> list[Evaluation]:
+    if not journal.exists():
+        return []
+    try:
+        done = Journal.model_validate(read_json(journal, limit_mb=16)).evaluations
+    except ValidationError as error:
+        raise invalid(error, str(journal)) from None
+    note(f"Resuming the fit after the {len(done)} evaluations in {journal}")
+    return done
+
+
 def as_sets(values: Mapping[str, float]) -> list[str]:
     """Parameters of the memory, as `--set` takes them."""
     return [f"memory.{name}={value}" for name, value in values.items()]
 
 
 def write_brain(path: Path, config: BrainConfig) -> None:
-    """Write a brain file that differs from the brain's source by its memory alone."""
-    source = config.source
-    base = str(Path(source).resolve()) if source.lower().endswith(".toml") else source
-    entries = {"format_version": config.format_version, "extends": base}
-    table = config.slots["memory"].model_dump()
-    top, memory = (
-        "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in part.items())
-        for part in (entries, table)
-    )
-    write_text(path, f"# Written by wbmind compare --fit.\n{top}\n[memory]\n{memory}")
+    """Write a brain file that needs no other."""
+    tables: dict[str, BaseModel] = {**config.slots}
+    tables |= {f'connections."{name}"': link for name, link in config.connections.items()}
+    lines = ["# Written by wbmind compare --fit.", f"format_version = {config.format_version}"]
+    for name, table in tables.items():
+        entries = table.model_dump(exclude_none=True, exclude={"module"} if name == BODY else None)
+        lines += ["", f"[{name}]", *(f"{key} = {_toml(value)}" for key, value in entries.items())]
+    write_text(path, "\n".join(lines) + "\n")
+
+
+def _toml(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(", ", " = "))

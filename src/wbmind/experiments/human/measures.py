@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from statistics import fmean
 
 import numpy as np
 from scipy import stats
@@ -11,6 +12,7 @@ from wbmind.experiments.human.paradigms import Trial
 from wbmind.experiments.statistics import mean_interval, wilson_interval
 
 RESAMPLES = 200
+PLATEAU_FROM = 4  # K cannot exceed the set size, so smaller ones understate capacity
 
 
 def summarise(trials: Iterable[Trial]) -> Summary:
@@ -32,6 +34,17 @@ def agreement(study: Study, model: Summary) -> dict[str, float | None]:
         "rms": float(np.sqrt(np.mean(np.subtract(people, ours) ** 2))),
         "r": float(np.corrcoef(people, ours)[0, 1]) if defined else None,
     }
+
+
+def capacity(study: Study, model: Summary) -> dict[str, float] | None:
+    """Cowan's K for model and people, averaged over the study's larger set sizes."""
+    large = [
+        c for c, got in study.summary.items() if c.set_size >= PLATEAU_FROM and "cowan_k" in got
+    ]
+    if not large:
+        return None
+    sides = {"model": model, "people": study.summary}
+    return {side: fmean(each[c]["cowan_k"].mean for c in large) for side, each in sides.items()}
 
 
 def main_means(summary: Summary, conditions: Iterable[Condition]) -> list[float]:

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from wbmind.environment.human.study import MEASURES, Condition, Estimate, Study, Summary
 from wbmind.experiments.console import show, show_table
 from wbmind.experiments.human.comparison import Comparison
-from wbmind.experiments.human.measures import agreement
+from wbmind.experiments.human.measures import PLATEAU_FROM, agreement, capacity
 from wbmind.experiments.pages import PALETTE, new_figure, write_page
 
 MODEL_COLOUR, PEOPLE_COLOUR = PALETTE[0], PALETTE[-1]
@@ -20,6 +20,7 @@ LABELS = {
     "report": "Colour report",
     "set_size": "set size",
     "delay_ms": "delay (ms)",
+    "array_ms": "array (ms)",
     "accuracy": "accuracy",
     "cowan_k": "capacity K (items)",
     "hit_rate": "hit rate",
@@ -76,10 +77,14 @@ def _section(comparison: Comparison, study: Study, conditions: list[Condition]) 
     main, second, *_ = MEASURES[study.paradigm]
     digits = 3 if study.paradigm == "change" else 1
     sides = {"model": comparison.model, "people": study.summary}
+    factors = [
+        factor
+        for factor in ("set_size", "delay_ms", "array_ms")
+        if factor == "set_size" or len({getattr(each, factor) for each in conditions}) > 1
+    ]
     rows = [
         [
-            str(condition.set_size),
-            f"{condition.delay_ms:g}",
+            *(f"{getattr(condition, factor):g}" for factor in factors),
             *(
                 spell(summary.get(condition, {}).get(measure), places)
                 for measure, places in ((main, digits), (second, 1))
@@ -97,11 +102,19 @@ def _section(comparison: Comparison, study: Study, conditions: list[Condition]) 
         f"{LABELS[study.paradigm]} by {study.varies.replace('_ms', '').replace('_', ' ')}, "
         f"beside {study.name}: {comparison.role(study)}",
         _finding(study, model, digits),
-        ["set size", "delay (ms)", *headings],
+        [*(LABELS[factor] for factor in factors), *headings],
         rows,
         figures,
-        study.credit,
+        f"{_timings(conditions)} {study.credit}",
     )
+
+
+def _timings(conditions: list[Condition]) -> str:
+    arrays, delays = (
+        ", ".join(f"{ms:g}" for ms in sorted({getattr(each, timing) for each in conditions}))
+        for timing in ("array_ms", "delay_ms")
+    )
+    return f"The model saw the array for {arrays} ms, and waited {delays} ms."
 
 
 def _finding(study: Study, model: Summary, digits: int) -> str:
@@ -109,6 +122,11 @@ def _finding(study: Study, model: Summary, digits: int) -> str:
     figures = agreement(study, model)
     text = f"RMS difference in {LABELS[main]}: {figures['rms']:.{digits}f}"
     text += "." if figures["r"] is None else f"; r = {figures['r']:.3f}."
+    if both := capacity(study, model):
+        text += (
+            f" Mean K over the study's set sizes from {PLATEAU_FROM} up: "
+            f"model {both['model']:.2f}, people {both['people']:.2f}."
+        )
     if study.varies == "delay_ms":
         first, *_, last = study.summary
         ours, theirs = (s[last][main].mean - s[first][main].mean for s in (model, study.summary))

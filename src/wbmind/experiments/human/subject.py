@@ -1,16 +1,19 @@
 """A brain's memory as the subject of an experiment, addressed over the bus."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
+from numbers import Integral
 
 from wbmind.architecture.config import BODY, BrainConfig
 from wbmind.architecture.errors import InputError
-from wbmind.architecture.messages.memory import Clear, Query, Recall, Store, Value
+from wbmind.architecture.messages.memory import Angle, Clear, Code, Query, Recall, Store, Value
 from wbmind.architecture.module import Module, handles
 from wbmind.experiments.assembly import assemble, configure
 
 CONTEXT = "trial"
 PATIENCE_MS = 2000.0  # a memory that has not replied by then has recalled nothing
 POLL_MS = 10.0
+MAX_CODE = 16
 
 
 class Experimenter(Module):
@@ -41,8 +44,11 @@ class Subject:
         settings: Sequence[str] = (),
         seed: int | tuple[int, ...] = 0,
     ) -> None:
-        config = configure(brain, swap, lesion, settings)
-        seeds = (seed,) if isinstance(seed, int) else seed
+        flags = ([each] if isinstance(each, str) else each for each in (swap, lesion, settings))
+        config = configure(brain, *flags)
+        seeds = seed if isinstance(seed, tuple) else (seed,)
+        if not all(isinstance(each, Integral) and each >= 0 for each in seeds):
+            raise InputError(f"seed: got {seed!r:.60}, but it must be a whole number, 0 or more.")
         self._bus = assemble(config, ["memory"], Experimenter).start(seeds)
         experimenter = self._bus.modules[BODY]
         assert isinstance(experimenter, Experimenter)
@@ -54,14 +60,14 @@ class Subject:
         """Simulated time since the subject was made."""
         return self._bus.now_ms
 
-    def show(self, items: dict[str, Value], duration_ms: float = 100.0) -> None:
+    def show(self, items: Mapping[str, Value], duration_ms: float = 100.0) -> None:
         """Present items together, each under its name, and let that time pass."""
         _check_time(duration_ms)
         for name, value in items.items():
-            if not isinstance(value, Value):
+            if not _can_be_held(value):
                 raise InputError(
-                    f"item {name!r}: got {value!r:.60}, but a memory holds a str, int, bool, "
-                    "Angle or Code."
+                    f"item {name!r}: got {value!r:.60}, but a memory holds a str, int or bool, "
+                    f"a finite Angle, or a Code of 1 to {MAX_CODE} numbers from 0 to 1."
                 )
         for name, value in items.items():
             store = Store(key=(CONTEXT, str(name)), value=value, duration_ms=duration_ms)
@@ -88,6 +94,13 @@ class Subject:
         self._experimenter.send(Clear(context=CONTEXT, role=None if name is None else str(name)))
 
 
+def _can_be_held(value: object) -> bool:
+    if isinstance(value, Code):
+        known = [number for number in value.values if number is not None]
+        return 1 <= len(value.values) <= MAX_CODE and all(0 <= number <= 1 for number in known)
+    return math.isfinite(value.degrees) if isinstance(value, Angle) else isinstance(value, Value)
+
+
 def _check_time(duration_ms: float) -> None:
-    if not 0 <= duration_ms < float("inf"):
+    if not 0 <= duration_ms < math.inf:
         raise InputError(f"duration_ms: got {duration_ms}, but it must be finite and 0 or more.")
