@@ -23,13 +23,12 @@ def exactly(name: str, value: int, target: int) -> Figure:
 
 def replay() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as out:
-        run = wbmind("arc", "run", TASKS, "--replay", REPLIES, "--out", out)
+        wbmind("arc", "run", TASKS, "--replay", REPLIES, "--out", out)
         with Path(out, "results.csv").open(encoding="utf-8", newline="") as file:
             rows = list(csv.DictReader(file))
     solved = {row["Task_ID"] for row in rows if row["passed_first_test"] == "True"}
     yield exactly("ARC replay: solved on the first test pair, of 50", len(solved), 24)
     yield exactly("ARC replay: the same without the leak", len(solved - {LEAKY}), 23)
-    yield Figure("ARC replay: seconds", run.wall_s, at_most=60)
     with tempfile.TemporaryDirectory() as out:
         flags = ("--replay", REPLIES, "--abstraction", "nbccg", "--out", out)
         solved_anew = wbmind("arc", "run", TASKS, *flags).result["solved_first_test"]
@@ -51,12 +50,19 @@ def abstractions() -> Iterator[Figure]:
     )
 
 
+def speed() -> Iterator[Figure]:
+    with tempfile.TemporaryDirectory() as out:
+        run = wbmind("arc", "run", TASKS, "--replay", REPLIES, "--out", out)
+    yield Figure("ARC replay: seconds", run.wall_s, at_most=60)
+
+
 def measure() -> Iterator[Figure]:
     if not REPLIES.is_file():
         print(f"ARC: skipped, as there is no {REPLIES}")
         return
     yield from replay()
     yield from abstractions()
+    yield from speed()
 
 
 if __name__ == "__main__":

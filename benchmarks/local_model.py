@@ -1,7 +1,7 @@
 """The model commands against a real server. It checks the plumbing, and measures no model.
 
-    transformers serve HuggingFaceTB/SmolLM2-135M-Instruct --port 8000
-    python benchmarks/local_model.py --base-url http://localhost:8000/v1
+transformers serve HuggingFaceTB/SmolLM2-135M-Instruct --port 8000
+python benchmarks/local_model.py --base-url http://localhost:8000/v1
 """
 
 import argparse

@@ -98,6 +98,8 @@ def test_a_failure_has_a_cause_and_is_asked_again_next_time(server, connect, res
         (fails(401, f"Incorrect key {KEY}"), InputError, "OPENAI_API_KEY"),
         (fails(404, f"No such model for {KEY}"), InputError, "--model"),
         (fails(429, type="insufficient_quota"), ServerError, "quota"),
+        (fails(429, f"{KEY} is out", code="project_spend_limit_exceeded"), ServerError, "quota"),
+        (fails(402), ServerError, "quota"),
     ],
 )
 def test_hopeless_faults_stop_at_once_without_the_key(server, connect, response, kind, text):
@@ -114,6 +116,20 @@ def test_five_failures_in_a_row_stop_the_run(server, connect):
         client.ask(HELLO, str(sample))
     with pytest.raises(ServerError, match="5 requests in a row"):
         client.ask(HELLO, "last")
+
+
+def test_a_rerun_gets_past_the_scattered_failures_that_the_first_run_got_past(server, connect):
+    server.script = [fails(500), says("fine")] * 6
+    server.otherwise = lambda body: fails(500)
+    for client in (connect(), connect()):
+        endings = [client.ask(HELLO, str(sample)).ending for sample in range(12)]
+        assert endings == ["unanswered", "complete"] * 6
+
+
+def test_prompts_that_are_too_long_do_not_stop_the_run(server, connect):
+    server.otherwise = lambda body: fails(400, "That is more than the context size.")
+    client = connect()
+    assert {client.ask(HELLO, str(sample)).ending for sample in range(6)} == {"unanswered"}
 
 
 def test_a_server_that_has_stopped_is_named(connect):

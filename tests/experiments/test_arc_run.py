@@ -125,6 +125,22 @@ def test_bad_replies_and_bad_code_each_cost_one_try(server, solve):
         assert cause in prompt
 
 
+def test_code_that_loops_floods_or_reaches_out_fails_its_try_and_the_run_goes_on(
+    server, solve, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("wbmind.architecture.sandbox.host.WAIT_PER_CPU_S", 60)  # for a busy machine
+    hostile = {
+        "while True: pass": "1 s of processor time",
+        "while True: print('x' * 9999)": "4 MB of output",
+        f"open({str(tmp_path / 'tasks.json')!r})": "FileNotFoundError",
+        f"import socket; socket.socket().connect({server.server_address})": "PermissionError",
+    }
+    server.script = [*(code(f"def transform(g):\n    {body}") for body in hostile), RIGHT]
+    assert solve("--tries", 5, "--code-seconds", 1).json["by_try"] == [0, 0, 0, 0, 1]
+    for cause, prompt in zip(hostile.values(), server.prompts()[1:], strict=True):
+        assert cause in prompt.partition("error: ")[2]
+
+
 def test_a_task_without_a_reply_fails_and_the_same_command_makes_it_up(server, solve):
     tasks = {"a": TASK, "b": TASK}
     server.script = [fails(500, f"broken for {KEY}"), RIGHT, RIGHT]
@@ -133,7 +149,8 @@ def test_a_task_without_a_reply_fails_and_the_same_command_makes_it_up(server, s
     assert submission()["a"] == [{"attempt_1": [[0]], "attempt_2": [[0]]}]
     written = b"".join(file.read_bytes() for file in Path("out").rglob("*.*"))
     assert KEY not in first.stdout + first.stderr + written.decode(errors="replace")
-    assert solve("--retries", 0, tasks=tasks).json["solved"] == 2
+    assert "--overwrite" in solve("--model", "another", tasks=tasks, code=2).stderr
+    assert solve(tasks=tasks).json["solved"] == 2
     assert len(server.requests) == 3
 
 

@@ -96,6 +96,12 @@ def test_faults_cost_one_question_each_and_a_rerun_makes_up_the_unanswered(ask, 
     assert (ask("--n_questions", 5).json["scored"], len(server.requests)) == (5, 6)
 
 
+def test_a_run_that_is_stopped_tells_its_tokens_and_goes_on_later(ask, server):
+    server.script = [says("jar"), says("jar"), fails(429, type="insufficient_quota")]
+    assert "20 in prompts" in ask("--n_questions", 4, "--retries", 0, code=1).stderr
+    assert ask("--n_questions", 4).json["usage"]["reused"] == 2
+
+
 def test_a_story_outside_the_brains_grammar_still_goes_to_the_model(ask):
     Path("s.txt").write_text("Ana quietly hid key1 somewhere.\nWhere is it?\n")
     result = ask()
@@ -125,6 +131,7 @@ def test_classify_saves_each_reason_and_skips_those_done(ask, classify):
     second = classify("7\n" * 4).stdout
     assert "Miss 4 of 4" in second
     assert re.search(r"my own +5", second)
+    ask("--n_questions", 12)  # the same replies, in a second file
     assert "Miss" not in classify("").stdout
 
 

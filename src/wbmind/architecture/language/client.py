@@ -15,12 +15,22 @@ from pydantic import BaseModel, Field
 
 from wbmind.architecture.errors import InputError, WbmindError
 from wbmind.architecture.language.replies import Completion, Ending, ReplyStore, Turn
-from wbmind.architecture.language.settings import ModelSettings, api_key
+from wbmind.architecture.language.settings import PATIENCE, ModelSettings, api_key
 
 MAX_FAILURES_IN_A_ROW = 5
 MAX_REPLY_CHARS = 1_000_000
+CONNECT_TIMEOUT_S = 10.0
 SHORTEST_SECRET = 8  # a shorter key is a stand-in such as "none", and may well be a word of a reply
 _NEVER_CONNECTED = ("ConnectError", "ConnectTimeout")  # by name: `openai` picks the HTTP library
+_NOTHING_TO_SPEND = {  # these come with the status of a rate limit, but no wait cures them
+    "insufficient_quota",
+    "billing_not_active",
+    "credit_balance_exhausted",
+    "api_key_spend_limit_exceeded",
+    "project_spend_limit_exceeded",
+    "organization_spend_limit_exceeded",
+    "organization_usage_limit_exceeded",
+}
 _RESUME = "The replies so far are saved, and the same command goes on from them."
 
 
@@ -84,23 +94,23 @@ class ChatClient:
             api_key=self._key or "none",
             organization=os.environ.get("OPENAI_ORGANIZATION") or None,
             base_url=settings.base_url,
-            timeout=settings.timeout_s,
+            timeout=openai.Timeout(settings.timeout_s, connect=CONNECT_TIMEOUT_S),
             max_retries=settings.retries,
         )
 
     def ask(self, turns: Sequence[Turn], sample: str) -> Completion:
         """The reply to a conversation. Under another `sample`, the same one is a new request."""
-        asked = self.settings.model_dump(exclude={"timeout_s", "retries"})
+        asked = self.settings.model_dump(exclude=PATIENCE)
         request = {**asked, "messages": turns, "sample": sample}
         if saved := self._store.find(request):
+            self._failures = 0  # as when it arrived, or a rerun would stop where the run went on
             self.usage.reused += 1
             return saved
         try:
             completion = self._completion(self._post(turns))
         except openai.APIError as error:
             self._stop_if_hopeless(error)
-            too_long = error.code == "context_length_exceeded"  # says nothing of the next request
-            return self._unanswered(self._cause(error), counts=not too_long)
+            return self._unanswered(self._cause(error), counts=not _is_too_long(error))
         except (ValueError, RecursionError):
             return self._unanswered("the server's response is not a chat completion")
         self._store.save(request, completion)
@@ -158,8 +168,8 @@ class ChatClient:
             raise InputError(
                 f"{url}: {cause}. Check --model, and --base-url, which usually ends in /v1."
             ) from None
-        if "insufficient_quota" in (error.code, error.type):
-            raise ServerError(f"{url}: the account's quota is spent. {_RESUME}") from None
+        if _status(error) == 402 or {error.code, str(error.type)} & _NOTHING_TO_SPEND:
+            raise ServerError(f"{url}: the account's quota is spent; {cause}. {_RESUME}") from None
         if type(error.__cause__).__name__ in _NEVER_CONNECTED:
             raise ServerError(
                 f"{url}: cannot be reached. Check --base-url, and that the server runs. {_RESUME}"
@@ -189,3 +199,12 @@ class ChatClient:
         if len(self._key) >= SHORTEST_SECRET:
             text = text.replace(self._key, "[key]")
         return text.encode(errors="replace").decode()
+
+
+def _status(error: openai.APIError) -> int | None:
+    return error.status_code if isinstance(error, openai.APIStatusError) else None
+
+
+def _is_too_long(error: openai.APIError) -> bool:
+    """Such a fault says nothing of the next request. Local servers give it no code, only words."""
+    return _status(error) == 413 or (_status(error) == 400 and "context" in str(error.body).lower())

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from wbmind.architecture.errors import InputError, invalid
 
 OPENAI_URL = "https://api.openai.com/v1"
+PATIENCE = {"timeout_s", "retries"}  # they change no reply, so a resumed run may change them
 
 
 class ModelSettings(BaseModel):

@@ -14,17 +14,9 @@ from wbmind.architecture.files import write_csv, write_json, write_text
 from wbmind.architecture.messages.synthesis import Grid
 from wbmind.experiments.arc.scoring import Result
 from wbmind.experiments.console import plain, show, show_json, show_table
-from wbmind.experiments.output import write_results
 from wbmind.experiments.pages import write_page
 
-FILES = (
-    "results.csv",
-    "results.json",
-    "submission.json",
-    "conversations.txt",
-    "report.html",
-    "trace.mcap",
-)
+FILES = ("results.csv", "submission.json", "conversations.txt", "report.html", "trace.mcap")
 OUTCOMES = {True: "solved", False: "missed", None: "no key"}
 NO_ATTEMPT = ((0,),)  # a submission needs both attempts at every test input
 # The colours in which ARC is customarily drawn, and then that of the lines between cells.
@@ -58,7 +50,6 @@ def write_files(
         picture=_picture,
         dialogue=_dialogue,
     )
-    write_results(folder / "results.json", {**summary, "settings": settings})
 
 
 def show_results(results: Sequence[Result], summary: Mapping[str, Any], *, as_json: bool) -> None:

@@ -1,6 +1,7 @@
 """`wbmind arc run`: one session on the bus for each task."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,7 +10,7 @@ from wbmind.architecture.brain import Brain
 from wbmind.architecture.config import BODY, BrainConfig
 from wbmind.architecture.errors import InputError, unknown
 from wbmind.architecture.language.replies import Completion, Turn
-from wbmind.architecture.language.settings import ModelSettings
+from wbmind.architecture.language.settings import PATIENCE, ModelSettings
 from wbmind.architecture.sandbox.host import Limits, Sandbox
 from wbmind.architecture.trace import Recorder, TraceWriter
 from wbmind.environment.arc.choice import choose_encoding
@@ -21,7 +22,8 @@ from wbmind.experiments.arc.body import ArcBody, Model
 from wbmind.experiments.arc.scoring import Result, collect, summarise
 from wbmind.experiments.assembly import assemble
 from wbmind.experiments.console import note, track
-from wbmind.experiments.model_runs import claim_resumable, mark_finished, open_client
+from wbmind.experiments.model_runs import open_client
+from wbmind.experiments.output import resumable_folder
 
 if TYPE_CHECKING:
     from wbmind.architecture.language.client import ChatClient
@@ -51,7 +53,12 @@ class ArcRun:
         source = self.source
         return {
             "path": str(self.path),
-            **({"replay": str(source)} if isinstance(source, Path) else source.model_dump()),
+            **(
+                {"replay": str(source)}
+                if isinstance(source, Path)
+                else source.model_dump(exclude=PATIENCE)
+            ),
+            "solutions": self.solutions and str(self.solutions),
             "abstraction": self.abstraction,
             "edges": self.edges,
             "limits": asdict(self.limits),
@@ -75,27 +82,34 @@ def run_arc(run: ArcRun, *, as_json: bool) -> None:
         recordings = read_recordings(run.source, tasks)
         tasks = _recorded(tasks, recordings, run)
     sandbox = Sandbox(run.limits, isolated=run.sandboxed)
-    folder = claim_resumable(run.out, "arc", report.FILES, overwrite=run.overwrite)
-    client = None if isinstance(run.source, Path) else open_client(run.source, run.out, run.replies)
+    settings = run.settings()
 
-    results = []
-    with TraceWriter(folder / "trace.mcap", task="arc", settings=run.settings()) as trace:
-        for index, (name, task) in enumerate(track(tasks.items(), "tasks", len(tasks))):
-            model = _live(client, name) if client else _replayed(recordings[name].replies)
-            shown = _encoded(task, recordings.get(name), run)
-            recorder = Recorder()
-            body = _solve(brain, (run.seed, index), recorder, shown, model, sandbox)
-            results.append(collect(name, task, shown.encoding, body))
-            trace.write_session(recorder, _about(results[-1]))
+    with ExitStack() as stack:
+        folder = stack.enter_context(
+            resumable_folder(run.out, "arc", report.FILES, settings, overwrite=run.overwrite)
+        )
+        client = None
+        if isinstance(run.source, ModelSettings):
+            client = stack.enter_context(open_client(run.source, run.out, run.replies))
+        results = []
+        with TraceWriter(folder.path / "trace.mcap", task="arc", settings=settings) as trace:
+            for index, (name, task) in enumerate(track(tasks.items(), "tasks", len(tasks))):
+                model = _live(client, name) if client else _replayed(recordings[name].replies)
+                shown = _encoded(task, recordings.get(name), run)
+                recorder = Recorder()
+                body = _solve(brain, (run.seed, index), recorder, shown, model, sandbox)
+                results.append(collect(name, task, shown.encoding, body))
+                trace.write_session(recorder, _about(results[-1]))
 
-    tries = params.get("tries") or max(result.attempt or 1 for result in results)
-    summary = summarise(results, tries) | {"usage": client and asdict(client.usage)}
-    report.write_files(folder, results, summary, run.settings())
-    if not (client and client.usage.unanswered):
-        mark_finished(folder)
-    report.show_results(results, summary | {"out": str(folder)}, as_json=as_json)
-    note(client.usage if client else "These replies were replayed, so no model was measured.")
-    note(f"Results are in {folder}.")
+        tries = params.get("tries") or max(result.attempt or 1 for result in results)
+        summary = summarise(results, tries) | {"usage": client and asdict(client.usage)}
+        report.write_files(folder.path, results, summary, settings)
+        if not (client and client.usage.unanswered):
+            folder.finish(summary)
+        report.show_results(results, summary | {"out": str(folder.path)}, as_json=as_json)
+    if not client:
+        note("These replies were replayed, so no model was measured.")
+    note(f"Results are in {folder.path}.")
 
 
 def _recorded(

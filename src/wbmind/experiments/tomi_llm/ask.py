@@ -41,11 +41,9 @@ def ask_file(
     if unread := sum(not columns["brain_answer"] for columns in brains):
         note(f"The brain has no answer to {unread} of the questions; `wbmind tomi run` says why.")
     claim_folder(out, "tomi", ())
-    client = open_client(settings, out, replies)
-    rows = [
-        _row(item, columns, template, client)
-        for (_, item), columns in track(zip(chosen, brains, strict=True), "asking", len(chosen))
-    ]
+    with open_client(settings, out, replies) as client:
+        jobs = track(zip(chosen, brains, strict=True), "asking", len(chosen))
+        rows = [_row(item, columns, template, client) for (_, item), columns in jobs]
     by_type = defaultdict(list)
     for row in rows:
         by_type[row["question_type"] or "unknown"].append(row)
@@ -61,7 +59,6 @@ def ask_file(
         show_json({**summary, "answers": [row["gpt_answer"] for row in rows], "file": str(file)})
     else:
         _show(summary)
-    note(client.usage)
 
 
 def _choose(path: Path, count: int, seed: int) -> list[tuple[int, Item]]:

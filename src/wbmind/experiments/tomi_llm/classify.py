@@ -50,7 +50,7 @@ def read_reasons(path: Path) -> Reasons:
 
 def classify_misses(paths: Sequence[Path], path: Path | None) -> None:
     """Walk through the misses that `path` lacks. By default it lies beside the results."""
-    misses = [row for row in read_rows(paths) if row.correct is False]
+    misses = _distinct_misses(read_rows(paths))
     if not misses:
         show("The model missed none of these questions.")
         return
@@ -79,6 +79,18 @@ def classify_misses(paths: Sequence[Path], path: Path | None) -> None:
         note(f"The reasons are in {path}.")
     left = sum(not _is_done(row, saved, path) for row in misses)
     show(f"{len(misses) - left} of {len(misses)} misses have a reason.")
+
+
+def _distinct_misses(rows: Sequence[Row]) -> list[Row]:
+    """A rerun of `ask` writes its saved replies to a new file. Each counts once, in the oldest."""
+    first: dict[tuple[str, ...], Path] = {}
+    same = ("actions", "question", "answer", "gpt_answer", "model", "prompt", "reply")
+    return [
+        row
+        for row in rows
+        if row.correct is False
+        and first.setdefault(tuple(row[column] for column in same), row.path) == row.path
+    ]
 
 
 def _all(saved: Reasons) -> list[Classified]:

@@ -41,13 +41,13 @@ def repeat_questions(
     template = read_template(prompt)
     chosen = _even_split(earlier, count, seed)
     folder = claim_folder(out or earlier[-1].path.parent, "tomi", ())
-    client = open_client(settings, folder, replies)
 
     jobs = [(row, number) for row in chosen for number in range(1, repetitions + 1)]
     rows = []
-    for row, number in track(jobs, "asking", len(jobs)):
-        text = (not prompt and row["prompt"]) or fill(template, row["actions"], row["question"])
-        rows.append(_again(row, number, text, seed, client))
+    with open_client(settings, folder, replies) as client:
+        for row, number in track(jobs, "asking", len(jobs)):
+            text = (not prompt and row["prompt"]) or fill(template, row["actions"], row["question"])
+            rows.append(_again(row, number, text, seed, client))
     questions = [
         _drift(rows[start : start + repetitions]) for start in range(0, len(rows), repetitions)
     ]
@@ -67,7 +67,6 @@ def repeat_questions(
         show_json({**summary, "file": str(file)})
     else:
         _show(summary)
-    note(client.usage)
 
 
 def _settings(flags: Mapping[str, Any], newest: Row) -> ModelSettings:
