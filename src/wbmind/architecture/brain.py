@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from wbmind.architecture.bus import Bus, Tap
 from wbmind.architecture.config import BODY, BrainConfig
+from wbmind.architecture.declaration import initial_weights, instance
 from wbmind.architecture.errors import invalid
 from wbmind.architecture.module import Body, Module, Params, Phase, Setup, Weights
 from wbmind.architecture.program import Program
@@ -64,7 +65,7 @@ class Brain:
     def _adopt(self, name: str, cls: type[Module], earlier: Learned | None, seed: int) -> None:
         kind = cls.weights_kind or cls.__name__
         setup = Setup(name, self.params[name], (seed,), "pretraining", self.body, self.program)
-        fresh = cls(setup).initial_weights()
+        fresh = initial_weights(cls, setup)
         if earlier and earlier.kind == kind and _shapes(earlier.weights) == _shapes(fresh):
             fresh = {key: array.copy() for key, array in earlier.weights.items()}
         elif fresh:
@@ -95,7 +96,7 @@ class Brain:
             if name not in self.config.lesions:
                 own_phase = "evaluation" if name in self.frozen else phase
                 setup = Setup(name, self.params[name], seed, own_phase, self.body, self.program)
-                module = cls(setup)
+                module = instance(cls, setup)
                 weights = self.learned[name].weights
                 module.weights = weights if name in learners else _read_only(weights)
                 modules[name] = module

@@ -74,7 +74,7 @@ class Bus:
                     call()
                 else:
                     call(message)
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 doing = "on a timer" if is_timer else "while handling"
                 if is_timer and message is not None:
                     doing += " set while handling"
@@ -95,10 +95,10 @@ class Bus:
         for name, module in self.modules.items():
             try:
                 getattr(module, method)()
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 raise self._blame(name, f"in {method}()", error) from error
 
-    def _blame(self, owner: str, doing: str, error: Exception) -> Exception:
+    def _blame(self, owner: str, doing: str, error: BaseException) -> Exception:
         if isinstance(error, InputError | OSError) and _is_built_in(self.modules[owner]):
             raise error  # a bad setting or a full disk is no fault of the module
         return ModuleError(

@@ -3,7 +3,8 @@
 from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
 
-from wbmind.architecture.errors import InputError, ModuleError, unknown
+from wbmind.architecture.declaration import declared
+from wbmind.architecture.errors import ModuleError, unknown
 from wbmind.architecture.module import Module
 from wbmind.architecture.user_code import load_object
 
@@ -59,9 +60,7 @@ def resolve(slot: str, name: str) -> type[Module]:
         found = _from_package(entry_points(group=f"wbmind.{slot}")[name])
     else:
         raise unknown(f"{slot} module", name, implementations(slot))
-    if not (isinstance(found, type) and issubclass(found, Module)):
-        raise InputError(f"{name}: is not a subclass of wbmind.Module.")
-    return found
+    return declared(found, name)
 
 
 def _from_package(entry: EntryPoint) -> object:

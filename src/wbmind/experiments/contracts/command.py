@@ -75,6 +75,6 @@ def _verdict(name: str, run: Callable[[], str]) -> Verdict:
         raised = error if isinstance(error, ModuleError) else error.__cause__
         lines = raised.own_traceback if isinstance(raised, ModuleError) else ""
         return Verdict(name, "failed", str(error), lines)
-    except Exception as error:  # in __init__ or initial_weights, which run off the bus
+    except Exception as error:  # the module left something that a check could not handle
         cause = f"It raised {type(error).__name__}: {error}"
         return Verdict(name, "failed", cause, traceback.format_exc())

@@ -3,15 +3,14 @@
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import get_args
 
 import numpy as np
 
 from wbmind.architecture.brain import Brain
 from wbmind.architecture.checkpoint import Checkpoint, Header
+from wbmind.architecture.declaration import weights_fault
 from wbmind.architecture.errors import InputError, ModuleError
-from wbmind.architecture.messages.base import Message
-from wbmind.architecture.module import Module, Params, Phase, Weights
+from wbmind.architecture.module import Module, Weights
 from wbmind.architecture.trace import Recorder
 from wbmind.experiments.ablation.tasks import HEADINGS, QUESTIONS, answer_questions
 from wbmind.experiments.contracts import state
@@ -45,10 +44,6 @@ class Contract:
 
     def messages(self) -> str:
         cls, duty = self.cls, DUTIES[self.slot]
-        if not _is_tuple_of_messages(cls.sends):
-            raise BreachError(
-                f"`sends` must be a tuple of message classes: sends = ({duty.sends.__name__},)."
-            )
         if duty.sends not in cls.sends:
             raise BreachError(
                 f"A {self.slot} module sends {duty.sends.__name__}. Add it to `sends`, a tuple."
@@ -59,13 +54,6 @@ class Contract:
                     f"A {self.slot} module takes {kind.__name__}. "
                     f"Add a method marked @handles({kind.__name__})."
                 )
-        if not (isinstance(cls.Params, type) and issubclass(cls.Params, Params)):
-            raise BreachError("Make the inner class `Params` a subclass of wbmind.Params.")
-        if not set(cls.learns_in) <= set(get_args(Phase)) - {"evaluation"}:
-            raise BreachError(
-                f"`learns_in` is {cls.learns_in!r}. Make it a tuple of "
-                '"pretraining", "training" or both: nothing learns in evaluation.'
-            )
         self.brain = self.bench.brain()
         inputs, outputs = (", ".join(k.__name__ for k in ks) for ks in (cls.inputs(), cls.sends))
         return f"takes {inputs}; sends {outputs}"
@@ -188,23 +176,10 @@ class Contract:
         return Take(recorder, bus.modules[self.slot])
 
 
-def _is_tuple_of_messages(kinds: object) -> bool:
-    return isinstance(kinds, tuple | list) and all(
-        isinstance(kind, type) and issubclass(kind, Message) for kind in kinds
-    )
-
-
-def _check_weights(weights: object, subject: str) -> None:
-    if not isinstance(weights, dict):
-        raise BreachError(f"{subject} {type(weights).__name__}. Make it a dict of NumPy arrays.")
+def _check_weights(weights: Weights, subject: str) -> None:
+    if fault := weights_fault(weights):
+        raise BreachError(f"{subject} {fault}")
     for name, array in weights.items():
-        if not (isinstance(name, str) and isinstance(array, np.ndarray)) or (
-            array.dtype.kind not in "biuf"
-        ):
-            raise BreachError(
-                f"{subject} {array!r:.40} under {name!r}. A checkpoint holds only NumPy arrays of "
-                "real numbers, under text keys."
-            )
         if np.isnan(array).any():
             raise BreachError(f"{subject} NaN in {name!r}. Look for an overflow or a 0 / 0.")
 

@@ -23,7 +23,7 @@ class Duty:
     def fit(self, cls: type[Module]) -> int:
         """How much of this duty a class declares. What it sends tells most."""
         inputs = sum(kind in cls.inputs() for kind in self.handles)
-        return inputs + 2 * (isinstance(cls.sends, tuple | list) and self.sends in cls.sends)
+        return inputs + 2 * (self.sends in cls.sends)
 
 
 DUTIES = {
