@@ -120,6 +120,12 @@ def test_the_public_agent_plays_and_carries_nothing_between_sessions(trained):
     assert play("delayed-shape") == first
 
 
+def test_the_public_agent_refuses_the_observations_of_another_profile(trained):
+    observation, _ = gymnasium.make("wbmind/DM2S-v0", profile="official").reset(seed=0)
+    with pytest.raises(wbmind.InputError, match=r'"peripheral" has shape \(3, 16, 16\)'):
+        wbmind.Agent.load(trained).step(observation, 0.0)
+
+
 @pytest.mark.parametrize(
     ("flags", "game", "low", "high"),
     [

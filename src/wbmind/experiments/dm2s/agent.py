@@ -4,10 +4,13 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from wbmind.architecture.brain import Brain
 from wbmind.architecture.checkpoint import Checkpoint
+from wbmind.architecture.errors import InputError
+from wbmind.architecture.module import Body
 from wbmind.experiments.dm2s.body import embody, game_brain
 from wbmind.experiments.dm2s.request import brain_for
 
@@ -44,4 +47,19 @@ class Agent:
 
     def step(self, observation: Mapping[str, ArrayLike], reward: float | None = 0.0) -> int:
         """The action for this observation. `reward` is the one that came with it."""
+        _check(observation, self._body.body)
         return self._body.step(observation, reward)
+
+
+def _check(observation: Mapping[str, ArrayLike], body: Body) -> None:
+    fovea, peripheral = body.fovea_cells, body.peripheral_cells
+    shapes = {"fovea": (3, fovea, fovea), "peripheral": (3, peripheral, peripheral), "gaze": (2,)}
+    for key, wanted in shapes.items():
+        if not isinstance(observation, Mapping) or key not in observation:
+            raise InputError(f'The observation has no "{key}". Pass it as the environment gave it.')
+        if (found := np.shape(observation[key])) != wanted:
+            raise InputError(
+                f'The observation\'s "{key}" has shape {found}, but this checkpoint learned '
+                f"{wanted}. Use the profile that it was trained in, or the adapted.ckpt that "
+                "`wbmind evaluate --checkpoint FILE --env PROFILE` writes."
+            )

@@ -19,7 +19,7 @@ from wbmind.architecture.module import Module, Weights, handles
 from wbmind.modules.periphery import scene
 
 SIDES = np.array([(0, -1), (1, 0), (0, 1), (-1, 0)])
-CENTRING_STEPS = 3
+CENTRING_STEPS = 8
 NOISE_CEILING = 0.12  # of one colour channel
 FULL_PULL = 0.2  # stronger contrast pulls no harder, or a pale figure would lose to its bar
 
@@ -90,7 +90,7 @@ class PlacePeriphery(Module):
         """Home in on the thing near a site, and rank the sides of its rim."""
         centre, capped = site, np.minimum(salience, FULL_PULL)
         for _ in range(CENTRING_STEPS):
-            pull = self._field(centre, 0.75, 0.75) * capped + 1e-12
+            pull = self._field(centre, 0.65, 0.65) * capped + 1e-12
             centre = pull @ self._grid / pull.sum()
         rim = []
         for side in SIDES:
