@@ -37,8 +37,8 @@ class Crew:
     queued on it: so a job that kills its worker takes no other with it.
     """
 
-    def __init__(self, client: Any, kit_name: str) -> None:
-        self._client, self._kit_name = client, kit_name
+    def __init__(self, client: Any, kit_name: str, *, is_local: bool) -> None:
+        self._client, self._kit_name, self._is_local = client, kit_name, is_local
         self._running: dict[Future[Ending], Job] = {}
         self._ended: SimpleQueue[Future[Ending]] = SimpleQueue()
         self._was_empty = False
@@ -49,7 +49,7 @@ class Crew:
             workers = len(self._client.nthreads())
         except Exception as error:  # Dask raises a bare Exception once its client has closed
             raise _lost(error) from None
-        if not workers and not self._was_empty:
+        if not (workers or self._was_empty or self._is_local):  # a local one restarts by itself
             note("The scheduler has no workers. Waiting for one.")
         self._was_empty = not workers
         return max(workers, 1) - len(self._running)
@@ -97,7 +97,7 @@ def hire(kit: Kit, workers: int, scheduler: str | None) -> Iterator[Crew]:
                 "Install the same wbmind beside the scheduler and every worker."
             ) from None
         try:
-            yield Crew(client, name)
+            yield Crew(client, name, is_local=not scheduler)
         finally:
             if scheduler and client.status == "running":
                 client.unregister_worker_plugin(name)

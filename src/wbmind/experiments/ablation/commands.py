@@ -61,10 +61,8 @@ def ablate(
         [{"row": variant.row.name} for variant in variants],
         compared=True,
         draw=lambda lines: ablation_figure(lines[0], lines[1:], design.seeds),
-        caption=(
-            "Under the intact score: the difference from it, with its 95% paired interval over "
-            f"{design.seeds} seeds.\n{tables.UNTOUCHED}: the task does not use what was changed."
-        ),
+        caption="Under the intact score: the difference from it. "
+        + tables.interval_note(design.seeds, paired=True),
     )
     _fill(table, study, means, json=json)
 
@@ -79,7 +77,7 @@ def sweep(request: Request, grid: Grid, design: Design, means: Means, *, json: b
         grid.points(),
         compared=False,
         draw=lambda lines: sweep_figure(lines, design.seeds),
-        caption=f"Means, with 95% intervals over {design.seeds} seeds.",
+        caption=f"Mean scores. {tables.interval_note(design.seeds, paired=False)}",
     )
     _fill(table, study, means, json=json)
 
@@ -198,6 +196,8 @@ def _lines(table: _Table, work: Work, ledger: Ledger) -> list[Line]:
 def _show(table: _Table, lines: Sequence[Line]) -> None:
     tables.show_lines(lines)
     show(table.caption)
+    if any(entry.untouched for line in lines for entry in line.entries.values()):
+        show(f"{tables.UNTOUCHED}: the task does not use what was changed.")
     if slots := dict.fromkeys(slot for line in lines for slot in line.variant.trained):
         show(
             f"{tables.TRAINED} For DM2S, new modules ({', '.join(slots)}) first learned alone, "

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from wbmind.experiments.ablation.rows import KINDS
 from wbmind.experiments.ablation.summary import Estimate, Line
-from wbmind.experiments.ablation.tables import TRAINED, UNTOUCHED, marked_labels
+from wbmind.experiments.ablation.tables import TRAINED, UNTOUCHED, interval_note, marked_labels
 from wbmind.experiments.ablation.tasks import HEADINGS
 from wbmind.experiments.pages import PALETTE, new_figure
 
@@ -33,7 +33,7 @@ def ablation_figure(intact: Line, lines: Sequence[Line], seeds: int) -> Figure:
                 axes.axhline(y - 0.5, color="#dddddd", linewidth=0.6)
             if entry.difference and entry.score:
                 color = PALETTE[KINDS.index(kinds[y])]
-                mean, spread = entry.difference.mean, [_half_width(entry.difference)]
+                mean, spread = entry.difference.mean, _spreads([entry.difference])
                 axes.errorbar(mean, y, xerr=spread, color=color, marker="o", markersize=3, lw=1.2)
                 _beside(axes, 1.2, y, f"{entry.score.mean:.1f}", "black", "right")
             else:
@@ -49,7 +49,7 @@ def ablation_figure(intact: Line, lines: Sequence[Line], seeds: int) -> Figure:
         axes.spines["left"].set_visible(False)
         low, high = axes.get_xlim()
         axes.set_xlim(min(low, -5), max(high, 5))
-    caption = f"Bars: 95% paired intervals over {seeds} seeds. Numbers: each row's own score."
+    caption = f"{interval_note(seeds, paired=True)} Beside each: the row's own score."
     if any(line.variant.trained for line in lines):
         caption += f" {TRAINED} New modules learned first."
     figure.supxlabel(caption, fontsize=SMALL)
@@ -73,7 +73,7 @@ def sweep_figure(lines: Sequence[Line], seeds: int) -> Figure:
             axes.errorbar(
                 [x for x, _ in points],
                 [score.mean for _, score in points],
-                [_half_width(score) for _, score in points],
+                _spreads([score for _, score in points]),
                 color=color,
                 marker=marker,
                 markersize=3,
@@ -90,7 +90,7 @@ def sweep_figure(lines: Sequence[Line], seeds: int) -> Figure:
         figure.legend(
             handles, names, loc="outside upper center", ncols=columns, fontsize=SMALL, frameon=False
         )
-    figure.supxlabel(f"Bars: 95% intervals over {seeds} seeds.", fontsize=SMALL)
+    figure.supxlabel(interval_note(seeds, paired=False), fontsize=SMALL)
     return figure
 
 
@@ -123,8 +123,12 @@ def _lay_out(axes: Axes, values: Sequence[str]) -> dict[str, float]:
     return x_of
 
 
-def _half_width(estimate: Estimate) -> float:
-    return 0.0 if estimate.high is None else estimate.high - estimate.mean
+def _spreads(estimates: Sequence[Estimate]) -> list[list[float]]:
+    """How far each interval reaches below its mean, and how far above."""
+    return [
+        [0.0 if low is None else mean - low for mean, low, _ in estimates],
+        [0.0 if high is None else high - mean for mean, _, high in estimates],
+    ]
 
 
 def _beside(axes: Axes, x: float, y: int, text: str, color: str, align: str) -> None:

@@ -1,13 +1,13 @@
 """Cells into means, differences and their intervals over seeds."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import NamedTuple
 
 from wbmind.experiments.ablation.jobs import Cell, Failure
 from wbmind.experiments.ablation.study import Variant
-from wbmind.experiments.ablation.tasks import Outcome
+from wbmind.experiments.ablation.tasks import HEADINGS, Outcome
 from wbmind.experiments.statistics import mean_interval
 
 DIGITS = 4
@@ -27,6 +27,12 @@ class Estimate(NamedTuple):
             return cls(mean, None, None)
         return cls(mean, *map(_rounded, mean_interval(values)))
 
+    def within(self, best: float) -> "Estimate":
+        """The same, with its interval cut to the scores that are possible."""
+        if self.low is None or self.high is None:
+            return self
+        return Estimate(self.mean, max(self.low, 0.0), min(self.high, float(best)))
+
     def spelled(self, sign: str = "") -> str:
         interval = "" if self.low is None else f" [{self.low:{sign}.1f}, {self.high:{sign}.1f}]"
         return f"{self.mean:{sign}.1f}{interval}"
@@ -36,6 +42,7 @@ class Estimate(NamedTuple):
 class Entry:
     """One row in one task. If any seed failed it has no estimate, as the rest may be biased."""
 
+    task: str
     endings: dict[int, Outcome | Failure]  # by seed
     untouched: bool = False  # the row's change cannot reach this task, so it was not run again
     difference: Estimate | None = None  # from the intact brain, seed by seed
@@ -50,7 +57,7 @@ class Entry:
 
     @property
     def score(self) -> Estimate | None:
-        return None if self.failed else Estimate.of(self.scores)
+        return None if self.failed else Estimate.of(self.scores).within(HEADINGS[self.task].best)
 
     def record(self, *, compared: bool) -> dict[str, object]:
         status = "failed" if self.failed else "untouched" if self.untouched else "ok"
@@ -86,12 +93,12 @@ def entries(
     """A variant's entry in each task, set against the intact brain's if that is given."""
     found = {}
     for task, cells in variant.cells.items():
-        entry = Entry({cell.seed: ending(cell) for cell in cells})
+        entry = Entry(task, {cell.seed: ending(cell) for cell in cells})
         if intact and variant.is_like(intact.variant, task):
-            entry = Entry(entry.endings, untouched=True)
+            entry = replace(entry, untouched=True)
         elif intact and not entry.failed and not intact.entries[task].failed:
             pairs = zip(entry.scores, intact.entries[task].scores, strict=True)
-            entry = Entry(entry.endings, difference=Estimate.of([a - b for a, b in pairs]))
+            entry = replace(entry, difference=Estimate.of([a - b for a, b in pairs]))
         found[task] = entry
     return found
 

@@ -44,6 +44,12 @@ def show_lines(lines: Sequence[Line]) -> None:
     show_table([*labels, *headings], rows, text_columns=len(labels))
 
 
+def interval_note(seeds: int, *, paired: bool) -> str:
+    if seeds == 1:
+        return "One seed gives no interval."
+    return f"95% {'paired ' * paired}intervals over {seeds} seeds."
+
+
 def marked_labels(line: Line) -> list[str]:
     *others, last = line.labels.values()
     return [*others, f"{last} {TRAINED}" if line.variant.trained else last]

@@ -40,6 +40,7 @@ class Outcome(BaseModel):
 class Heading:
     title: str
     unit: str
+    best: float
     slots: Sequence[str]  # a change to any other cannot touch the task
 
 
@@ -54,9 +55,9 @@ class Questions:
 
 
 HEADINGS = {
-    DM2S: Heading("DM2S", "points", body.SLOTS),
-    Gcog.name: Heading(Gcog.title, "% right", session.SLOTS),
-    Tomi.name: Heading(Tomi.title, "% right", session.SLOTS),
+    DM2S: Heading("DM2S", "points", 300, body.SLOTS),
+    Gcog.name: Heading(Gcog.title, "% right", 100, session.SLOTS),
+    Tomi.name: Heading(Tomi.title, "% right", 100, session.SLOTS),
 }
 QUESTIONS = {
     Gcog.name: Questions(
