@@ -21,7 +21,7 @@ def new_figure(width_in: float = 7.0, height_in: float = 3.5) -> Figure:
 
 def save_figure(figure: Figure, path: Path) -> None:
     with replacing(path) as scratch:
-        figure.savefig(scratch)
+        figure.savefig(scratch, dpi=figure.dpi)
 
 
 def data_url(figure: Figure) -> str:

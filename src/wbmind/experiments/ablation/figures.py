@@ -15,7 +15,9 @@ from wbmind.experiments.pages import PALETTE, new_figure
 SMALL, LARGE = 7.5, 9
 GREY = "#888888"
 DPI = 250
+MIN_WIDTH_IN = 5.0  # for the caption
 MAX_LABEL = 44  # characters
+LETTER_IN = 0.06
 MAX_TICKS = 12
 MAX_LEGEND = 16
 _STYLES = [(color, marker) for marker in "os^D" for color in PALETTE]
@@ -23,7 +25,9 @@ _STYLES = [(color, marker) for marker in "os^D" for color in PALETTE]
 
 def ablation_figure(intact: Line, lines: Sequence[Line], seeds: int) -> Figure:
     """Each row's difference from the intact brain, with its interval, and its own score."""
-    figure, panels = _panels(list(intact.entries), 2.0, 1.3 + 0.2 * len(lines), sharey=True)
+    labels = [_label(marked_labels(line)[0]) for line in lines]
+    margin_in = LETTER_IN * max(map(len, labels), default=0)
+    figure, panels = _panels(list(intact.entries), margin_in, 1.1 + 0.2 * len(lines), sharey=True)
     kinds = [line.variant.row.changes[0].kind for line in lines]
     for task, axes in panels.items():
         axes.axvline(0, color="black", linewidth=0.6)
@@ -35,16 +39,16 @@ def ablation_figure(intact: Line, lines: Sequence[Line], seeds: int) -> Figure:
                 color = PALETTE[KINDS.index(kinds[y])]
                 mean, spread = entry.difference.mean, _spreads([entry.difference])
                 axes.errorbar(mean, y, xerr=spread, color=color, marker="o", markersize=3, lw=1.2)
-                _beside(axes, 1.2, y, f"{entry.score.mean:.1f}", "black", "right")
+                _beside(axes, y, f"{entry.score.mean:.1f}")
             else:
-                _beside(axes, 0.5, y, UNTOUCHED if entry.untouched else "failed", GREY, "center")
+                _across(axes, y, UNTOUCHED if entry.untouched else "failed")
         score = intact.entries[task].score
         heading = HEADINGS[task]
         intact_score = f"{score.mean:.1f}" if score else "failed"
         axes.set_title(f"{heading.title} (intact: {intact_score})", fontsize=LARGE)
         axes.set_xlabel(f"difference, {heading.unit}", fontsize=SMALL)
         axes.set_ylim(len(lines) - 0.4, -0.6)
-        axes.set_yticks(range(len(lines)), [_label(marked_labels(line)[0]) for line in lines])
+        axes.set_yticks(range(len(lines)), labels)
         axes.tick_params(axis="y", length=0)
         axes.spines["left"].set_visible(False)
         low, high = axes.get_xlim()
@@ -58,7 +62,7 @@ def ablation_figure(intact: Line, lines: Sequence[Line], seeds: int) -> Figure:
 
 def sweep_figure(lines: Sequence[Line], seeds: int) -> Figure:
     """Scores along the first setting, with a curve for each combination of the others."""
-    figure, panels = _panels(list(lines[0].entries), 1.2, 3.2, sharey=False)
+    figure, panels = _panels(list(lines[0].entries), 0.8, 3.0, sharey=False)
     along, *others = lines[0].labels
     values = list(dict.fromkeys(line.labels[along] for line in lines))
     curves: dict[str, list[Line]] = {}
@@ -97,7 +101,7 @@ def sweep_figure(lines: Sequence[Line], seeds: int) -> Figure:
 def _panels(
     tasks: Sequence[str], margin_in: float, height_in: float, *, sharey: bool
 ) -> tuple[Figure, dict[str, Axes]]:
-    figure = new_figure(margin_in + 1.0 + 1.65 * len(tasks), height_in)
+    figure = new_figure(max(margin_in + 2.0 * len(tasks), MIN_WIDTH_IN), height_in)
     figure.set_dpi(DPI)
     row = figure.subplots(1, len(tasks), sharey=sharey, squeeze=False)[0]
     for axes in row:
@@ -131,9 +135,15 @@ def _spreads(estimates: Sequence[Estimate]) -> list[list[float]]:
     ]
 
 
-def _beside(axes: Axes, x: float, y: int, text: str, color: str, align: str) -> None:
+def _beside(axes: Axes, y: int, text: str) -> None:
+    """Write in a column to the right of a panel."""
+    place = {"xycoords": axes.get_yaxis_transform(), "textcoords": "offset points"}
+    axes.annotate(text, (1, y), (26, 0), ha="right", va="center", size=SMALL, **place)
+
+
+def _across(axes: Axes, y: int, text: str) -> None:
     transform = axes.get_yaxis_transform()
-    axes.text(x, y, text, transform=transform, ha=align, va="center", fontsize=SMALL, color=color)
+    axes.text(0.4, y, text, transform=transform, ha="center", va="center", size=SMALL, color=GREY)
 
 
 def _label(text: str) -> str:

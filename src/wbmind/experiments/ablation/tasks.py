@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from wbmind.architecture.config import BrainConfig
 from wbmind.architecture.errors import InputError
+from wbmind.environment.dm2s import POINTS
 from wbmind.environment.gcog import generator as trees
 from wbmind.environment.gcog.readers import form_of, read_trials
 from wbmind.experiments.ablation import stories
@@ -55,7 +56,7 @@ class Questions:
 
 
 HEADINGS = {
-    DM2S: Heading("DM2S", "points", 300, body.SLOTS),
+    DM2S: Heading("DM2S", "points", sum(POINTS.values()), body.SLOTS),
     Gcog.name: Heading(Gcog.title, "% right", 100, session.SLOTS),
     Tomi.name: Heading(Tomi.title, "% right", 100, session.SLOTS),
 }
