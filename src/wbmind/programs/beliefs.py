@@ -21,6 +21,7 @@ ASSUMED = ("thing", "room assumed")  # the room is taken from the scene, and may
 BELIEF = ("chain", "belief")
 COMPANY = ("scene", "company")  # the latest room in which two or more came together
 LATEST = ("scene", "latest")  # the latest room that anyone entered
+CROWD = "crowd"  # for each room, how many are in it; needed only until the thing is placed
 LEFT = "left"  # for each person outside the chain, the sentence in which they left the thing
 MENTIONED = "mentioned"  # the last other thing said to be somewhere: it may be a container
 TALK_REACHES = 2  # talk changes no belief of a higher order
@@ -71,6 +72,19 @@ def _put(step: Step[Heard], key: Key, value: Symbol | None) -> Effects:
         yield Clear(context=key[0], role=key[1]) if value is None else Store(key=key, value=value)
 
 
+def _crowd_key(heard: Heard) -> Key:
+    return CROWD, heard.place
+
+
+def _crowd(step: Step[Heard]) -> int:
+    return step.held(_crowd_key(step.percept), int) or 0
+
+
+def _count(step: Step[Heard], crowd: int) -> Effects:
+    if step.held(ROOM, str) is None:
+        yield from _put(step, _crowd_key(step.percept), crowd if crowd > 0 else None)
+
+
 @dataclass(frozen=True)
 class _Chain:
     """The productions for a chain of one length, and the keys of its minds."""
@@ -103,7 +117,9 @@ class _Chain:
 
     def enter(self, step: Step[Heard]) -> Effects:
         room, who = step.percept.place, step.percept.agents
-        if len(who) > 1 or room == step.held(LATEST, str):
+        crowd = _crowd(step) + len(who)
+        yield from _count(step, crowd)
+        if crowd > 1:
             yield from _put(step, COMPANY, room)
         yield from _put(step, LATEST, room)
         rooms = self._rooms(step)
@@ -118,10 +134,12 @@ class _Chain:
 
     def exit(self, step: Step[Heard]) -> Effects:
         heard = step.percept
-        if heard.place == step.held(COMPANY, str):
+        crowd = _crowd(step) - len(heard.agents)
+        yield from _count(step, crowd)
+        if crowd < 2 and heard.place == step.held(COMPANY, str):
             yield from _put(step, COMPANY, None)
             yield from _put(step, LATEST, heard.place)
-        elif heard.place == step.held(LATEST, str):
+        elif crowd < 1 and heard.place == step.held(LATEST, str):
             yield from _put(step, LATEST, None)
         yield from _put(step, ASSUMED, None)
         for person in heard.agents:
@@ -147,6 +165,7 @@ class _Chain:
         container = step.percept.place
         stated = step.held((MENTIONED, container), str)
         room = stated or self._scene(step)
+        yield Clear(context=CROWD)
         yield from _put(step, CONTAINER, container)
         yield from _put(step, ROOM, room)
         yield from _put(step, ASSUMED, None if stated else True)
@@ -255,8 +274,8 @@ def belief_program(order: int, *, at_start: bool = False, open_containers: bool 
         events = [_on(("is_in", "move"), "follow thing", chain.follow_thing, (THING, BELIEF))]
     else:
         events = [
-            _on(("enter",), "enter", chain.enter, (*scene, CONTAINER, BELIEF)),
-            _on(("exit",), "exit", chain.exit, (*scene, ASSUMED)),
+            _on(("enter",), "enter", chain.enter, (*scene, CONTAINER, BELIEF), _crowd_key),
+            _on(("exit",), "exit", chain.exit, (*scene, ASSUMED), _crowd_key),
             _on(("move",), "move", chain.move, (*scene, *thing)),
             _on(
                 ("is_in",),

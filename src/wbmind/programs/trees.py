@@ -19,9 +19,8 @@ VALUE = ("result", "value")  # a truth value, colour, shape, column or parity
 ROW = ("result", "row")
 
 _PARITY_WANTED = {"sumeven": 0, "sumodd": 1, "producteven": 0, "productodd": 1}
-_VALUE_TYPE = {"exist": bool, "getcolor": str, "getshape": str, "go": int} | dict.fromkeys(
-    _PARITY_WANTED, int
-)
+_FEATURES = ("getcolor", "getshape")
+_OPERATORS = ("exist", "go", *_FEATURES, *_PARITY_WANTED)
 
 
 @record
@@ -99,24 +98,25 @@ def _read_node(step: Step[Node]) -> Iterator[Message]:
 def _result(step: Step[Node]) -> Symbol | tuple[int, int] | None:
     """What the node comes to, once all its objects have been looked for."""
     operator = step.percept.operator
-    value: Any = step.held(VALUE, _VALUE_TYPE[operator])
-    if value is None:
+    if operator == "exist":
+        return step.held(VALUE, bool)
+    if operator in _FEATURES:
+        return step.held(VALUE, str)
+    number, row = step.held(VALUE, int), step.held(ROW, int)
+    if number is None:
         return None
     if operator == "go":
-        row = step.held(ROW, int)
-        return None if row is None else (value, row)
-    if operator in _PARITY_WANTED:
-        return bool(value % 2 == _PARITY_WANTED[operator])
-    return value  # type: ignore[no-any-return]
+        return None if row is None else (number, row)
+    return number % 2 == _PARITY_WANTED[operator]
 
 
 def _note_object(step: Step[Attended]) -> Iterator[Message]:
     place, looks = step.held(PLACE, int), step.held(LOOKS, int)
     operator = step.held(OPERATOR, str)
-    if place is None or looks is None or operator not in _VALUE_TYPE:
+    if place is None or looks is None or operator not in _OPERATORS:
         yield _guess(step)
     elif operator != "exist" and not step.percept.found:
-        yield Answer(value=None, guess=True)  # the instruction names an object that is not there
+        yield Answer(value=None)  # the instruction names an object that is not there
     elif (value := _value(step, operator, first=looks == 0)) is None:
         yield _guess(step)
     else:

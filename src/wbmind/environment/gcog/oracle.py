@@ -1,12 +1,26 @@
 """The experimenter's answers, worked out with none of the agent's code."""
 
 import math
+from collections import defaultdict
 
-from wbmind.environment.gcog.trials import Branch, Object, Query, Scene, Selector, Tree, Value
+from wbmind.environment.gcog.trials import (
+    COLORS,
+    GRID,
+    SHAPES,
+    Branch,
+    Object,
+    Query,
+    Scene,
+    Selector,
+    Tree,
+    Value,
+)
+
+_EXISTS = 0.59  # the share of `exist` queries that are true in the official generator's scenes
 
 
 def evaluate(tree: Tree, scene: Scene) -> Value | None:
-    """The answer, or None if the leaf reached names an object that the scene lacks."""
+    """The answer, or None if a query on the way names an object that the scene lacks."""
     op, selectors = reached(tree, scene)
     found = [min(matches(selector, scene), default=None) for selector in selectors]
     objects = [each for each in found if each is not None]
@@ -24,9 +38,11 @@ def evaluate(tree: Tree, scene: Scene) -> Value | None:
 
 
 def reached(tree: Tree, scene: Scene) -> Query:
-    """The leaf that the conditions lead to."""
+    """The leaf that the conditions lead to, or the first of them that has no answer."""
     while isinstance(tree, Branch):
-        tree = tree.then if evaluate(tree.cond, scene) else tree.otherwise
+        if (holds := evaluate(tree.cond, scene)) is None:
+            return tree.cond
+        tree = tree.then if holds else tree.otherwise
     return tree
 
 
@@ -36,8 +52,28 @@ def matches(selector: Selector, scene: Scene) -> list[Object]:
 
 
 def blind_guess(tree: Tree) -> Value:
-    """A guess without the scene: every condition and truth value gets its commoner outcome."""
-    while isinstance(tree, Branch):
-        tree = tree.then if blind_guess(tree.cond) else tree.otherwise
-    fixed: dict[str, Value] = {"go": (0, 0), "getcolor": "red", "getshape": "a"}
-    return fixed.get(tree.op, tree.op != "productodd")
+    """The likeliest answer without the scene, taking the queries to be independent."""
+    chances: dict[Value, float] = defaultdict(float)
+    paths = [(tree, 1.0)]
+    for node, weight in paths:
+        if isinstance(node, Branch):
+            true = _chances(node.cond)[True]
+            paths += (node.then, weight * true), (node.otherwise, weight * (1 - true))
+        else:
+            for value, chance in _chances(node).items():
+                chances[value] += weight * chance
+    return max(chances, key=chances.__getitem__)
+
+
+def _chances(query: Query) -> dict[Value, float]:
+    """Of answers that are all equally likely, only one is given."""
+    match query.op:
+        case "go":
+            return {(0, 0): 1 / GRID**2}
+        case "getcolor":
+            return {COLORS[0]: 1 / len(COLORS)}
+        case "getshape":
+            return {SHAPES[0]: 1 / len(SHAPES)}
+    all_odd = 0.25 ** len(set(query.selectors))
+    true = {"exist": _EXISTS, "productodd": all_odd, "producteven": 1 - all_odd}.get(query.op, 0.5)
+    return {True: true, False: 1 - true}

@@ -5,7 +5,7 @@ draws them at scale 1. A picture is read by finding the nearest glyph and colour
 """
 
 import warnings
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -42,9 +42,17 @@ def _boxes(side: int) -> tuple[Array, Array]:
     """For each row and each column of cells, the pixel rows and columns of a glyph there."""
     cell = side // GRID
     starts = cell * np.arange(GRID)[:, None]
-    return starts + int(cell / 1.5) - _ASCENT + np.arange(_ROWS), starts + cell // 3 + np.arange(
-        _COLUMNS
-    )
+    tops, lefts = starts + int(cell / 1.5) - _ASCENT, starts + cell // 3
+    return tops + np.arange(_ROWS), lefts + np.arange(_COLUMNS)
+
+
+@lru_cache(maxsize=4)
+def _places(side: int) -> Array:
+    """Cell (column by column), pixel of its glyph: that pixel's index in the flat picture."""
+    rows, columns = _boxes(side)
+    inside = np.minimum(columns, side - 1)  # a box may overhang the right edge
+    places: Array = rows[None, :, :, None] * side + inside[:, None, None, :]
+    return places.reshape(GRID * GRID, -1)
 
 
 def draw_picture(scene: Scene, side: int = SIDE_PX) -> Image.Image:
@@ -58,13 +66,12 @@ def draw_picture(scene: Scene, side: int = SIDE_PX) -> Image.Image:
 
 def read_picture(path: Path) -> Scene:
     pixels = _load(path)
-    rows, columns = _boxes(len(pixels))
-    padded = np.pad(pixels, ((0, 0), (0, _COLUMNS), (0, 0)))
-    cells = padded[rows.ravel()][:, columns.ravel()].reshape(GRID, _ROWS, GRID, _COLUMNS, 3)
-    cells = cells.transpose(2, 0, 1, 3, 4).reshape(GRID * GRID, -1, 3)
-    ink = (cells[..., 0] > _INK) | (cells[..., 1] > _INK) | (cells[..., 2] > _INK)
+    places, pixels = _places(len(pixels)), pixels.reshape(-1, 3)
+    bright = pixels > _INK
+    ink = (bright[:, 0] | bright[:, 1] | bright[:, 2]).take(places)
     used = np.flatnonzero(ink.any(axis=1))
-    ink, cells = ink[used].astype(np.float32), cells[used].astype(np.float32)
+    ink = ink[used].astype(np.float32)
+    cells = pixels.take(places[used], axis=0).astype(np.float32)
     glyphs = _glyphs().reshape(len(SHAPES), -1).astype(np.float32)
     misfits = ink.sum(axis=1)[:, None] + glyphs.sum(axis=1) - 2 * ink @ glyphs.T
     shapes = misfits.argmin(axis=1)

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from wbmind.environment.tomi.grammar import Event, Question
+from wbmind.environment.tomi.grammar import Event, Question, folded
 
 UNEXPLAINED = "unexplained"
 
 
 def label_fault(question: Question, events: Sequence[Event], label: str, answer: object) -> str:
-    """The kind of a disagreement between a label, in lower case, and an answer.
+    """The kind of a disagreement between a `folded` label and an answer.
 
     In every known fault, one of two minds missed the only move and they never meet at the thing
     again, yet the label is the new place. The answer must be the old one.
@@ -18,14 +18,15 @@ def label_fault(question: Question, events: Sequence[Event], label: str, answer:
         return UNEXPLAINED
     placement, move = about
     mover, moved_at = move.agents[0], events.index(move)
-    if (answer, label) != (placement.place, move.place.casefold()) or mover not in question.minds:
+    if (answer, label) != (placement.place, folded(move.place)) or mover not in question.minds:
         return UNEXPLAINED
     other = next(mind for mind in question.minds if mind != mover)
     rooms: dict[str, str | None] = {}
     room, returned = None, False
     for index, event in enumerate(events):
         if event.kind in ("enter", "exit"):
-            rooms.update(dict.fromkeys(event.agents, event.place if event.kind == "enter" else None))
+            now_in = event.place if event.kind == "enter" else None
+            rooms.update(dict.fromkeys(event.agents, now_in))
         if index == moved_at:
             room = rooms.get(mover)
         if index >= moved_at and rooms.get(other) == room:

@@ -1,6 +1,7 @@
 """Sentences into events. Names, rooms, objects and containers are any single words."""
 
 import re
+import unicodedata
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -34,7 +35,7 @@ class Question(NamedTuple):
         return names[len(self.minds)] if len(self.minds) < len(names) else "higher_order"
 
 
-_WORD = r"[^\s,.?!]+"
+_WORD = r'[^\s,.?!"]+'
 _PARTS = {
     "WHO": f"(?P<who>{_WORD})",
     "GROUP": f"(?P<who>{_WORD}(?:(?:,? and|,) {_WORD})*)",
@@ -55,7 +56,7 @@ _TEMPLATES: tuple[tuple[Kind, str], ...] = (
     ("enter", "GROUP (?:entered|is in|are in) the PLACE"),
     ("exit", "GROUP (?:exited|left) the PLACE"),
     ("is_in", "the THING (?:is|are) in the PLACE"),
-    ("move", "WHO moved the THING to the PLACE"),
+    ("move", "WHO moved the THING (?:to|into) the PLACE"),
     ("claim", "WHO publicly claimed that (?:the )?THING (?:is|are) in the PLACE(?: now)?"),
     ("tell", "WHO privately told HEARER that (?:the )?THING (?:is|are) in the PLACE(?: now)?"),
     ("aside", r"WHO made no movements and stayed in the PLACE for \d+ minutes?"),
@@ -121,4 +122,29 @@ def parse_item(item: Item) -> tuple[Question, list[Event]]:
         )
     if len(question.minds) > MAX_ORDER:
         raise InputError(f"{where}: the question is nested past the limit of {MAX_ORDER} minds.")
-    return question, events
+    return _spelled_alike(question, events)
+
+
+@lru_cache(maxsize=4096)
+def folded(name: str) -> str:
+    """What all spellings of a name share, whatever their case and Unicode form."""
+    return unicodedata.normalize("NFC", name.casefold())
+
+
+def _spelled_alike(question: Question, events: list[Event]) -> tuple[Question, list[Event]]:
+    """Give each name the spelling that it first has. A person may share a thing's name."""
+    distinct = dict.fromkeys(events)
+    person = _respellings([*(who for e in distinct for who in e.agents), *question.minds])
+    noun = _respellings([*(name for e in distinct for name in (e.thing, e.place)), question.thing])
+    if person.keys() == set(person.values()) and noun.keys() == set(noun.values()):
+        return question, events
+    minds = tuple(person[who] for who in question.minds)
+    return Question(noun[question.thing], minds, question.at_start), [
+        Event(kind, tuple(person[who] for who in agents), noun[thing], noun[place])
+        for kind, agents, thing, place in events
+    ]
+
+
+def _respellings(names: list[str]) -> dict[str, str]:
+    first: dict[str, str] = {}
+    return {name: first.setdefault(folded(name), name) for name in dict.fromkeys(names)}

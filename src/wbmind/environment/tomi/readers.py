@@ -9,12 +9,15 @@ from pydantic import BaseModel, ValidationError
 
 from wbmind.architecture.errors import InputError, invalid
 from wbmind.architecture.files import parse_json, read_json, read_lines
+from wbmind.environment.tomi.grammar import parse_event
 from wbmind.environment.tomi.items import Item, Sentence
 
 MAX_SENTENCES = 10_000
 MAX_SENTENCE_CHARS = 2_000
 MAX_JSON_MB = 64
 _NUMBERED = re.compile(r"(\d{1,9})[.)]?\s+(.*)", re.DOTALL)
+_BETWEEN_SENTENCES = re.compile(r"(?<=[.?]) ")
+_KEYED = re.compile(r"\? *\t([^\t]*)")
 _CHOICE_LETTER = re.compile(r"(?:^|,)\s*[A-Z]\.\s+")
 
 
@@ -80,16 +83,13 @@ def _text_items(path: Path) -> Iterator[Item]:
     story: list[Sentence] = []
     count, asked, last_number = 0, False, 0
     source = f"{path}, line"
-    for line, raw in read_lines(path):
-        number, rest = _unnumbered(raw)
-        text, _, answer = rest.partition("\t")
-        sentence = _sentence(line, text if text.rstrip().endswith("?") else rest, source)
-        is_question = sentence.text.endswith("?")
+    for number, sentence, expected in _text_sentences(path, source):
+        line, is_question = sentence.line, sentence.text.endswith("?")
         if story and not asked and number == 1 <= last_number:
             raise InputError(f"{source} {line}: a new story starts, but the last had no question.")
-        if asked and not is_question and not 0 < last_number < number:
+        if asked and not is_question and not 0 < last_number < (number or 0):
             story = []
-        asked, last_number = is_question, number
+        asked, last_number = is_question, last_number if number is None else number
         if not is_question:
             story.append(sentence)
             _check_length(story, f"{source} {line}")
@@ -97,13 +97,25 @@ def _text_items(path: Path) -> Iterator[Item]:
         if not story:
             raise InputError(f"{source} {line}: the question has no story before it.")
         count += 1
-        expected = answer.partition("\t")[0].strip() or None
         yield Item(str(count), tuple(story), sentence, expected, source=source)
     if story and not asked:
         raise InputError(
             f"{source} {story[-1].line}: the story ends without a question. A question is a line "
             'whose text ends in "?"; its answer, if any, follows after a tab.'
         )
+
+
+def _text_sentences(path: Path, source: str) -> Iterator[tuple[int | None, Sentence, str | None]]:
+    """Each sentence, with its line's number if it starts the line, and the key if it ends it."""
+    for line, raw in read_lines(path):
+        number, rest = _unnumbered(raw)
+        text, key = rest, None
+        if match := _KEYED.search(rest):
+            text, key = rest[: match.start() + 1], match[1].strip() or None
+        sentences = _sentences(line, text, source)
+        for sentence in sentences:
+            opens, closes = sentence is sentences[0], sentence is sentences[-1]
+            yield number if opens else None, sentence, key if closes else None
 
 
 def _read_jsonl(path: Path) -> Iterator[Item]:
@@ -141,21 +153,26 @@ def _from_record(content: object, count: int, where: str) -> Item:
         question=_sentence(story[-1].line + 1, _unnumbered(record.question.strip())[1], source),
         expected=(record.answer or "").strip() or None,
         choices=tuple(filter(None, map(str.strip, choices))),
-        tags={tag: str(value) for tag in _TAGS if (value := getattr(record, tag)) is not None},
+        tags={
+            tag: str(value).lower() if isinstance(value, bool) else str(value)
+            for tag in _TAGS
+            if (value := getattr(record, tag)) is not None
+        },
         source=source,
     )
 
 
 def _story(story: str | list[str], source: str) -> list[Sentence]:
-    """A numbered story may open with an instruction, which is no part of it."""
+    """A numbered story may open with an instruction, which is no part of it, as `***` is not."""
     lines = [text.strip() for text in (story.splitlines() if isinstance(story, str) else story)]
-    parts = [_unnumbered(text) for text in lines if text.strip("*")]
+    parts = [_unnumbered(text) for text in lines if text.strip("* ")]
     first = next((index for index, (number, _) in enumerate(parts) if number), 0)
-    if parts and parts[first][0] != 1:
+    if first and (parts[first][0] != 1 or any(parse_event(text) for _, text in parts[:first])):
         first = 0
     return [
-        _sentence(number or index, text, source)
+        sentence
         for index, (number, text) in enumerate(parts[first:], start=1)
+        for sentence in _sentences(number or index, text, source)
     ]
 
 
@@ -163,6 +180,12 @@ def _unnumbered(text: str) -> tuple[int, str]:
     """A line's number, or 0 if it has none, and the rest."""
     match = _NUMBERED.fullmatch(text)
     return (int(match[1]), match[2]) if match else (0, text)
+
+
+def _sentences(line: int, text: str, source: str) -> list[Sentence]:
+    """A line may hold several sentences, up to a whole story."""
+    parts = _BETWEEN_SENTENCES.split(" ".join(text.split()))
+    return [_sentence(line, part, source) for part in parts]
 
 
 def _sentence(line: int, text: str, source: str) -> Sentence:

@@ -5,7 +5,7 @@ from typing import Any
 from wbmind.architecture.bus import Tap
 from wbmind.architecture.config import BrainConfig
 from wbmind.architecture.messages.control import Answer
-from wbmind.environment.gcog.oracle import blind_guess, reached
+from wbmind.environment.gcog.oracle import blind_guess, evaluate, reached
 from wbmind.environment.gcog.records import scene_json, tree_json
 from wbmind.environment.gcog.trials import TARGETS, Trial, depth_of
 from wbmind.environment.gcog.words import instruction_words
@@ -22,7 +22,8 @@ class Gcog(Task[Trial]):
     baseline = "scene-blind guess"
     note = (
         "The eight operators are built in, not learned, so the splits do not test learning. "
-        "The scene-blind guess reads only the instruction. The operator is that of the leaf reached."
+        "The scene-blind guess is the likeliest answer given the instruction alone. "
+        "A trial's operator is that of the leaf reached."
     )
     groupings = ("split", "depth", "operator", "distractors")
 
@@ -41,10 +42,17 @@ class Gcog(Task[Trial]):
         if item.expected is None:
             return Result(item.id, given, answer.guess, None, None, None, groups)
         correct = answer.value == item.expected
-        kind = "" if correct else "guess" if answer.guess else "wrong"
+        kind = "" if correct else self._disagreement(item, answer)
         blind = blind_guess(item.tree) == item.expected
         key = self._spelled(item.expected)
         return Result(item.id, given, answer.guess, key, correct, blind, groups, kind)
+
+    def _disagreement(self, item: Trial, answer: Answer) -> str:
+        if answer.guess:
+            return "guess"
+        if answer.value != evaluate(item.tree, item.scene):
+            return "wrong"
+        return "missing object" if answer.value is None else "faulty key"
 
     def _spelled(self, value: Any) -> Any:
         """Token files spell an answer as its class."""

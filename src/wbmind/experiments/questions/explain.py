@@ -7,11 +7,12 @@ from wbmind.architecture.messages.base import Message, Percept
 from wbmind.architecture.messages.control import Answer
 from wbmind.architecture.messages.memory import Clear, Recall, Store
 from wbmind.architecture.program import Fired
-from wbmind.experiments.questions.task import spell
-from wbmind.experiments.questions.task import Item, Result, Task
+from wbmind.experiments.questions.task import Item, Result, Task, spell
 
 
-def explain(task: Task[Item], items: Iterable[Item], wanted: str, seed: int) -> tuple[Result, list[str]]:
+def explain(
+    task: Task[Item], items: Iterable[Item], wanted: str, seed: int
+) -> tuple[Result, list[str]]:
     """The steps of the first item whose id is `wanted`, as a whole run would take them."""
     first = last = None
     for index, item in enumerate(items):

@@ -8,8 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from wbmind.experiments.pages import PALETTE, new_figure, write_page
-from wbmind.experiments.questions.task import spell
-from wbmind.experiments.questions.task import Task
+from wbmind.experiments.questions.task import Task, spell
 from wbmind.experiments.statistics import wilson_interval
 
 MOST_GROUPS = 60  # beyond this a plot cannot be read, and the table has to do

@@ -9,9 +9,9 @@ from wbmind.architecture.errors import InputError
 from wbmind.architecture.files import write_csv
 from wbmind.experiments.console import note, show, show_json, show_table, track
 from wbmind.experiments.output import claim_folder, write_results
+from wbmind.experiments.questions.explain import explain
 from wbmind.experiments.questions.tally import Tally
 from wbmind.experiments.questions.task import Item, Result, Task, spell
-from wbmind.experiments.questions.explain import explain
 from wbmind.experiments.sessions import run_sessions
 
 FILES = ("answers.csv", "results.json", "report.html", "trace.mcap")

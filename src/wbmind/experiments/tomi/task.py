@@ -9,7 +9,7 @@ from wbmind.architecture.bus import Tap
 from wbmind.architecture.config import BrainConfig
 from wbmind.architecture.messages.control import Answer
 from wbmind.environment.tomi.faults import label_fault
-from wbmind.environment.tomi.grammar import parse_item
+from wbmind.environment.tomi.grammar import folded, parse_item
 from wbmind.environment.tomi.items import Item
 from wbmind.environment.tomi.readers import read_items
 from wbmind.environment.tomi.tracker import trivial_answer
@@ -69,12 +69,12 @@ class Tomi(Task[Item]):
         groups = {"order": str(len(question.minds)), "question_type": question.type, **item.tags}
         if item.expected is None:
             return Result(item.id, answer.value, answer.guess, None, None, None, groups)
-        key = item.expected.casefold()
-        correct = answer.value is not None and str(answer.value).casefold() == key
+        key = folded(item.expected)
+        correct = answer.value is not None and folded(str(answer.value)) == key
         kind = ""
         if not correct:
             kind = "guess" if answer.guess else label_fault(question, events, key, answer.value)
-        trivial = (trivial_answer(question, events) or "").casefold() == key
+        trivial = folded(trivial_answer(question, events) or "") == key
         return Result(
             item.id, answer.value, answer.guess, item.expected, correct, trivial, groups, kind
         )

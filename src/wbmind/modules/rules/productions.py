@@ -11,6 +11,7 @@ Departures from the paper:
 """
 
 from collections import deque
+from functools import partial
 from typing import Any
 
 from pydantic import Field
@@ -52,7 +53,7 @@ class ProductionRules(Module):
                 production.when is None or production.when(percept)
             ):
                 if production.settle_ms:
-                    self.wake(production.settle_ms, lambda p=production: self._queue(p, percept))  # type: ignore[misc]
+                    self.wake(production.settle_ms, partial(self._queue, production, percept))
                 else:
                     self._queue(production, percept)
                 return
