@@ -17,13 +17,13 @@ START_MV = (-60.0, -52.0)
 STATE = {
     "cell": ("v", "draw"),
     "pool": (
-        *("fast", "slow", "rate", "pulse_left", "silence_left"),
-        *("i_bias", "i_noise", "i_pulse", "i_links"),
+        *("fast", "slow", "rate", "sway", "pool_draw", "pulse_left", "silence_left"),
+        *("i_bias", "i_noise", "i_sway", "i_pulse", "i_links"),
     ),
     "link": ("_synaptic_pre", "_synaptic_post", "w_fast", "w_slow"),
 }
 LINK_ENDS = ("_synaptic_pre", "_synaptic_post")
-_INTEGERS = ("draw", *LINK_ENDS)
+_INTEGERS = ("draw", "pool_draw", *LINK_ENDS)
 
 
 class Circuit:
@@ -47,13 +47,24 @@ class Circuit:
         return len(self.state[STATE[owner][0]])
 
     def add_pools(
-        self, count: int, rng: np.random.Generator, *, bias_pa: float, noise_pa: float
+        self,
+        count: int,
+        rng: np.random.Generator,
+        *,
+        bias_pa: float,
+        noise_pa: float,
+        sway_pa: float,
     ) -> Array:
-        """New pools, with a steady input and the standard deviation of a noisy one."""
+        """New pools, with a steady input and the standard deviations of two that vary.
+
+        The noise is fast and each cell's own. The sway is slow, and shared by a pool's cells.
+        """
         first, cells = self.count("pool"), count * CELLS_PER_POOL
-        self._extend("pool", count, i_bias=bias_pa * PICO, i_noise=noise_pa * PICO)
+        currents = {"i_bias": bias_pa * PICO, "i_noise": noise_pa * PICO, "i_sway": sway_pa * PICO}
+        sway = rng.standard_normal(count)
+        self._extend("pool", count, sway=sway, pool_draw=_seeds(rng, count), **currents)
         voltages = rng.uniform(*START_MV, cells) * MILLI
-        self._extend("cell", cells, v=voltages, draw=rng.integers(-(2**31), 2**31, cells))
+        self._extend("cell", cells, v=voltages, draw=_seeds(rng, cells))
         return np.arange(first, first + count)
 
     def link(
@@ -94,3 +105,7 @@ class Circuit:
             more = np.full(count, values.get(name, 0), self.state[name].dtype)
             self.state[name] = np.concatenate((self.state[name], more))
         self.is_loaded = False
+
+
+def _seeds(rng: np.random.Generator, count: int) -> Array:
+    return rng.integers(-(2**31), 2**31, count)

@@ -12,6 +12,7 @@ Departures from the papers:
 - Every kind of cell has the pyramidal membrane, and no refractory period beyond one step.
 - Background input is a uniform white current. Each cell draws it from a generator of its own, so
   a circuit's spikes do not depend on which other circuits share the network.
+- A pool's background can also sway: Wong and Wang's Ornstein-Uhlenbeck current, but far slower.
 """
 
 import multiprocessing
@@ -33,9 +34,11 @@ with mock.patch("signal.signal"), mock.patch("sys.excepthook"):
     from brian2.codegen.runtime.cython_rt import CythonCodeObject
     from brian2.codegen.runtime.numpy_rt import NumpyCodeObject
 
-CELL = """
+UNIFORM = "sqrt(12.0) * {0} / 4294967296.0"  # a draw as a number with mean 0 and variance 1
+NEXT_DRAW = "{0} = {0} * 1664525 + 1013904223"  # a congruential generator; 32 bits wrap round
+CELL = f"""
 dv/dt = (g_leak * (v_rest - v) + i_pool + i_noise * uniform) / c_membrane : volt
-uniform = sqrt(12.0) * draw / 4294967296.0 : 1  # mean 0, variance 1
+uniform = {UNIFORM.format("draw")} : 1
 draw : integer
 pool : integer (constant)
 i_pool : amp (linked)
@@ -46,23 +49,27 @@ ON_SPIKE = """
 v = v_reset
 fast += 1 / (cells_per_pool * tau_fast)
 """
-NEXT_DRAW = "draw = draw * 1664525 + 1013904223"  # a congruential generator; 32 bits wrap round
-POOL = """
+POOL = f"""
 dfast/dt = (trace_floor - fast) / tau_fast : Hz  # each spike adds to it
 dslow/dt = gamma * fast * (1 - slow) - slow / tau_nmda : 1
 drate/dt = (fast - rate) / tau_read : Hz  # the spike rate as a reader sees it
+dsway/dt = -sway / tau_sway + sqrt(2 / (tau_sway * dt)) * uniform : 1  # variance 1
+uniform = {UNIFORM.format("pool_draw")} : 1
+pool_draw : integer
 dpulse_left/dt = -1 : second
 dsilence_left/dt = -1 : second
 i_bias : amp
 i_noise : amp
+i_sway : amp
 i_pulse : amp
 i_links : amp
 i_pool : amp
 """
-POOL_INPUT = """
+POOL_INPUT = f"""
+{NEXT_DRAW.format("pool_draw")}
 is_pulsed = int(pulse_left > dt / 2)
 is_silenced = int(silence_left > dt / 2)
-i_pool = (i_bias + i_links + is_pulsed * i_pulse) * (1 - is_silenced)
+i_pool = (i_bias + i_sway * sway + i_links + is_pulsed * i_pulse) * (1 - is_silenced)
 """
 LINK = """
 w_fast : amp / Hz
@@ -79,6 +86,7 @@ CONSTANTS = {
     "gamma": 0.641,  # Wong and Wang
     "tau_fast": 5 * ms,  # tuned here: between AMPA's 2 ms and GABA-A's 10 ms
     "tau_read": 25 * ms,  # tuned here
+    "tau_sway": 300 * ms,  # tuned here
     "trace_floor": 1e-9 * Hz,  # keeps a silent pool's traces out of the slow subnormal numbers
     "cells_per_pool": CELLS_PER_POOL,
 }
@@ -112,14 +120,15 @@ class Network:
         for name in ("i_pool", "i_noise", "fast"):
             setattr(cell, name, brian2.linked_var(pool, name, index="pool"))
         pool.run_regularly(POOL_INPUT, name="pool_input", codeobj_class=code_target())
-        cell.run_regularly(NEXT_DRAW, name="next_draw", codeobj_class=code_target())
+        cell.run_regularly(NEXT_DRAW.format("draw"), name="next_draw", codeobj_class=code_target())
         link = brian2.Synapses(pool, pool, LINK, name="links", **shared)
         link.codeobj_class = NumpyCodeObject  # connecting runs once, and is not worth compiling
         link.connect(i=np.arange(links) % pools, j=np.arange(links) % pools)  # circuits rewire it
         link.codeobj_class = code_target()
 
         self._network = brian2.Network(cell, pool, link)
-        self._network.run(0 * ms, namespace={})
+        with mock.patch("brian2.core.network.gc"):  # a full collection would double the set-up
+            self._network.run(0 * ms, namespace={})  # checks the units, and compiles
         parts = self._network.sorted_objects
         self._code = [code.run for part in parts for code in part.code_objects]
         self._spike_space = cell.variables["_spikespace"].get_value()

@@ -24,7 +24,7 @@ _circuits: WeakKeyDictionary[Bus, Circuit] = WeakKeyDictionary()  # one to a ses
 class SpikingParams(module.Params):
     """The settings that every spiking module has. The experimenter acts on `silence_at`."""
 
-    noise: float = Field(1.0, ge=0, le=10, description="background noise, times the usual")
+    background_noise: float = Field(1.0, ge=0, le=10, description="times the usual")
     record: int = Field(1, ge=0, le=CELLS_PER_POOL, description="cells of each pool to record")
     silence_at: Literal["sample", "delay", "choice", "feedback"] | None = Field(
         None, description="part of each trial at whose start a pulse silences cells"
@@ -54,10 +54,12 @@ class SpikingModule(module.Module):
         self._report()
         super().finish()
 
-    def grow(self, population: str, count: int, bias_pa: float) -> Array:
+    def grow(self, population: str, count: int, bias_pa: float, sway_pa: float = 0.0) -> Array:
         """Add pools to a population."""
-        noise_pa = NOISE_PA * self.params.noise
-        pools = self.circuit.add_pools(count, self.rng, bias_pa=bias_pa, noise_pa=noise_pa)
+        gain = self.params.background_noise
+        pools = self.circuit.add_pools(
+            count, self.rng, bias_pa=bias_pa, noise_pa=NOISE_PA * gain, sway_pa=sway_pa * gain
+        )
         if count:
             self._populations.setdefault(population, []).extend(pools.tolist())
         return pools

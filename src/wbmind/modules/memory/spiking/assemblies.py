@@ -14,17 +14,18 @@ from wbmind.architecture.messages.memory import Angle
 from wbmind.architecture.spiking.module import SpikingModule
 from wbmind.modules.memory.spiking.spelling import COLUMN, Held, Spelling
 
-RECURRENT_PA = 345.0
+RECURRENT_PA = 400.0
 TAG_BIAS_PA = 330.0
-TAG_SUPPORT_PA = 150.0
-COLUMN_BIAS_PA = 210.0
+TAG_SUPPORT_PA = 130.0
+COLUMN_BIAS_PA = 240.0
+SWAY_PA = 18.0  # of a tag, so that the time for which a weak one lasts is a matter of chance
 
 RING_POOLS = 16
-RING_BIAS_PA = 370.0
-RING_RECURRENT_PA = 850.0  # summed over the ring, at the mean of its cosine profile
+RING_BIAS_PA = 415.0
+RING_RECURRENT_PA = 1100.0  # summed over the ring, at the mean of its cosine profile
 RING_INTERNEURON_BIAS_PA = 500.0
 RING_TO_INTERNEURONS_PA = 500.0
-RING_INHIBITION_PA_PER_HZ = 4.5
+RING_INHIBITION_PA_PER_HZ = 5.5
 
 CUE_PA, CUE_MS = 450.0, 60.0
 BURST_PA, BURST_MS = -600.0, 250.0  # long enough for NMDA currents to fade
@@ -38,7 +39,7 @@ class Assembly(ABC, Generic[Held]):
     def __init__(self, memory: SpikingModule, nmda: float, content: Array) -> None:
         self.circuit = memory.circuit
         self.content = content
-        self.tag = memory.grow("tags", 1, TAG_BIAS_PA)
+        self.tag = memory.grow("tags", 1, TAG_BIAS_PA, SWAY_PA)
         self.circuit.link(self.tag, self.tag, slow_pa=RECURRENT_PA * nmda)
         self.circuit.link(self.tag, content, slow_pa=TAG_SUPPORT_PA * nmda)
 

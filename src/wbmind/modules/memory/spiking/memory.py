@@ -57,7 +57,7 @@ class SpikingMemory(SpikingModule):
 
     params: Params
     sends = (Recall, Spikes)
-    fitted: ClassVar = {"capacity": (2.5, 8.0), "nmda": (0.87, 1.0)}
+    fitted: ClassVar = {"capacity": (1.8, 4.0), "nmda": (0.88, 1.0)}
     trials_wanted: ClassVar = 200
 
     def reset(self) -> None:
