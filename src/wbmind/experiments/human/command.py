@@ -139,5 +139,5 @@ def _fit_statement(comparison: Comparison) -> str:
     listed = ", ".join(f"{name} = {value}" for name, value in values.items())
     return (
         f"The memory ({listed}) was fitted to accuracy by set size in "
-        f"{comparison.fitted_on.name}, and to nothing else. All other figures are predictions."
+        f"{comparison.fitted_on.name}, and to nothing else. Its other figures are predictions."
     )

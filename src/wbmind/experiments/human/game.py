@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from wbmind.architecture.config import BODY
 from wbmind.architecture.messages.base import Message
 from wbmind.architecture.messages.vision import Frame, Layout, Saccade
 from wbmind.environment.dm2s.games import is_delayed, rule_of
@@ -10,28 +11,30 @@ from wbmind.environment.human.study import Estimate
 from wbmind.experiments.console import track
 from wbmind.experiments.dm2s.phases import Pupil
 from wbmind.experiments.dm2s.request import Request
-from wbmind.experiments.dm2s.session import Response, Session, evaluation_jobs, play_steps
+from wbmind.experiments.dm2s.session import Job, Response, Session, evaluation_jobs, play_steps
 from wbmind.experiments.human.gaze import Decoding, decode_rule, fixations
 from wbmind.experiments.human.measures import average, share
+from wbmind.experiments.sessions import run_sessions
 
 DELAYS_MS = (1000, 3000, 6000, 12000)
 CANDIDATES = (2, 3, 4)
 
 
 class LatencyTap:
-    """Times the first saccade after a figure appears, from the frame to the command's arrival."""
+    """Times a session's saccades, from the frame with a new figure to the command's arrival."""
 
     def __init__(self, travel_ms: float) -> None:
         self.latencies_ms: list[float] = []
         self._travel_ms = travel_ms
-        self._frame_ms = 0.0
+        self._frames_ms: dict[int, float] = {}  # by message id
         self._onset_ms: float | None = None
 
     def __call__(self, message: Message) -> None:
         if isinstance(message, Frame):
-            self._frame_ms = message.time_ms
+            self._frames_ms[message.id] = message.time_ms
         elif isinstance(message, Layout) and message.appeared:
-            self._onset_ms = self._frame_ms
+            seen_ms = [self._frames_ms[id_] for id_ in message.causes if id_ in self._frames_ms]
+            self._onset_ms = max(seen_ms, default=None)
         elif isinstance(message, Saccade) and self._onset_ms is not None:
             self.latencies_ms.append(message.time_ms + self._travel_ms - self._onset_ms)
             self._onset_ms = None
@@ -66,26 +69,25 @@ class GameFindings:
 def measure_game(request: Request, runs: int) -> GameFindings:
     """Play `runs` sessions of each game in each condition. The checkpoint is left as it is."""
     pupil = request.pupil()
-    tap = LatencyTap(pupil.brain.config.latency_ms("saccades", "body") or 0.0)
-    sessions = _play(pupil, pupil.world.games, runs, "gaze", tap)
+    sessions, latencies_ms = _play(pupil, pupil.world.games, runs, "gaze")
     rules = [rule_of(session.job.game) for session in sessions]
     gazes = [fixations([session]).on_screen for session in sessions]
     findings = GameFindings(
         pupil.body.screen_px,
         {rule: [s for s in sessions if rule_of(s.job.game) == rule] for rule in sorted({*rules})},
-        tap.latencies_ms,
+        latencies_ms,
         decode_rule(gazes, rules, pupil.body.screen_px, pupil.seed),
     )
     if pupil.world.profile != "challenge":
         return findings
     delayed = tuple(filter(is_delayed, pupil.world.games))
     for delay_ms in DELAYS_MS:
-        played = _play(_in(request, f"delay_ms={delay_ms}"), delayed, runs, f"{delay_ms} ms")
+        played, _ = _play(_in(request, f"delay_ms={delay_ms}"), delayed, runs, f"{delay_ms} ms")
         findings.by_delay[delay_ms] = share([r.correct for r in _responses(played)])
     for count in CANDIDATES:
         other, played = _in(request, f"candidates={count}"), sessions
         if other.world.layout() != pupil.world.layout():
-            played = _play(other, other.world.games, runs, f"{count} candidates")
+            played, _ = _play(other, other.world.games, runs, f"{count} candidates")
         findings.by_candidates[count] = _speed_and_accuracy(_responses(played))
     return findings
 
@@ -95,20 +97,26 @@ def _in(request: Request, setting: str) -> Pupil:
 
 
 def _play(
-    pupil: Pupil, games: tuple[str, ...], runs: int, label: str, tap: LatencyTap | None = None
-) -> list[Session]:
+    pupil: Pupil, games: tuple[str, ...], runs: int, label: str
+) -> tuple[list[Session], list[float]]:
+    """The sessions, and the latencies of their saccades."""
     if pupil.relearns:
         with pupil.only(pupil.relearns):
             wanted = pupil.sessions_wanted("pretraining")
             for _ in track(pupil.learn("pretraining", wanted), "new layout", wanted):
                 pass
-    sessions = []
-    for job in track(evaluation_jobs(games, runs, pupil.seed), label):
-        sessions.append(Session(job, pupil.body.step_ms))
+
+    def play(job: Job) -> tuple[Session, list[float]]:
+        session = Session(job, pupil.body.step_ms)
+        tap = LatencyTap(pupil.brain.config.latency_ms("saccades", BODY) or 0.0)
         with pupil.world.make(job.game) as env:
-            for _ in play_steps(pupil.brain, env, sessions[-1], rewarded=True, tap=tap):
+            for _ in play_steps(pupil.brain, env, session, rewarded=True, tap=tap):
                 pass
-    return sessions
+        return session, tap.latencies_ms
+
+    jobs = evaluation_jobs(games, runs, pupil.seed)
+    played = list(track(run_sessions(play, jobs, pupil.brain.config), label, len(jobs)))
+    return [session for session, _ in played], [ms for _, times in played for ms in times]
 
 
 def _responses(sessions: list[Session]) -> list[Response]:

@@ -21,12 +21,15 @@ def game_sections(findings: GameFindings) -> list[Section]:
 
 def _delay(findings: GameFindings) -> Section:
     first, *_, last = findings.by_delay.values()
+    figure = _curve(findings.by_delay, "delay (ms)", "accuracy")
+    figure.axes[0].set_ylim(min(0.5, figure.axes[0].get_ylim()[0]), 1.02)
     return Section(
         "Hackathon: accuracy by delay",
         f"Change over the delays, in the three delayed games: {last.mean - first.mean:+.3f}.",
         ["delay (ms)", "accuracy"],
         [[str(ms), spell(estimate, 3)] for ms, estimate in findings.by_delay.items()],
-        [_curve(findings.by_delay, "delay (ms)", "accuracy")],
+        [figure],
+        "The game has only the sample to hold across its delay, so its load is one item.",
     )
 
 
@@ -56,7 +59,7 @@ def _latency(findings: GameFindings) -> Section:
     figure = new_figure(5, 2.6)
     axes = figure.subplots()
     axes.axvspan(*PEOPLE_LATENCY_MS, color=PEOPLE_COLOUR, alpha=0.25, label="people")
-    bins = np.arange(0, max(400, max(times) + 10), 10).tolist()
+    bins = np.histogram_bin_edges([100, 300, *times], 40).tolist()
     axes.hist(times, bins=bins, color=MODEL_COLOUR, label="model")
     axes.set(xlabel="latency (ms)", ylabel="saccades")
     axes.spines[["top", "right"]].set_visible(False)
@@ -82,7 +85,7 @@ def _gaze(findings: GameFindings) -> Section:
         [[r, *map(str, row)] for r, row in zip(decoding.rules, decoding.confusion, strict=True)],
         [_gaze_maps(findings)],
         "Fixations in play trials, while the candidates are in view; darker is more. Each session "
-        "is decoded from the upper kind of map, by the nearest mean map of the other sessions.",
+        "is decoded from the upper kind of map, by the rule of the session most like it.",
     )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from wbmind.architecture.messages.base import Array
 from wbmind.experiments.dm2s.session import Session
@@ -44,24 +45,20 @@ def decode_rule(
 ) -> Decoding:
     """Tell each session's rule from its fixations on the screen, and from nothing else.
 
-    A session is given the rule whose other sessions have the nearest mean gaze map.
+    A session is given the rule of the other session whose gaze map is most like its own. A rule's
+    mean map would not do: leaving a session out of it puts rules that look alike below chance.
     """
     edges = np.linspace(0, screen_px, CELLS + 1)
     counts = np.array([np.histogram2d(*gaze.T, bins=edges)[0].ravel() for gaze in gazes])
     maps = np.sqrt(counts)  # evens out the variance of counts
+    distances = cdist(maps, maps)
+    np.fill_diagonal(distances, np.inf)
+    nearest = distances.argmin(1)
     names, labels = np.unique(rules, return_inverse=True)
-    decoded = _leave_one_out(maps, labels)
     confusion = np.zeros((len(names), len(names)), int)
-    np.add.at(confusion, (labels, decoded), 1)
-    accuracy = float(np.mean(decoded == labels))
+    np.add.at(confusion, (labels, labels[nearest]), 1)
+    accuracy = float(np.mean(labels[nearest] == labels))
     shuffles = np.random.default_rng(seed).permuted(np.tile(labels, (SHUFFLES, 1)), axis=1)
-    null = np.array([np.mean(_leave_one_out(maps, each) == each) for each in shuffles])
+    null = np.mean(shuffles[:, nearest] == shuffles, axis=1)
     p = (1 + int(np.sum(null >= accuracy))) / (1 + SHUFFLES)
     return Decoding(names.tolist(), confusion.tolist(), accuracy, float(null.mean()), p)
-
-
-def _leave_one_out(maps: Array, labels: Array) -> Array:
-    members = np.eye(labels.max() + 1)[labels]  # session, rule
-    others = (members.T @ maps)[None] - members[:, :, None] * maps[:, None]
-    centroids = others / np.maximum(1, members.sum(0) - members)[:, :, None]
-    return np.asarray(((centroids - maps[:, None]) ** 2).sum(2).argmin(1))
