@@ -52,7 +52,7 @@ def test_a_bad_flag_names_the_cause(flags, words):
     [
         ('extends = "rate"\n[memory]\nlatency_ms = -5', r"\[memory\], latency_ms: got -5"),
         ("[memory\n", "not valid TOML.*line 1"),
-        ("[Memory]\n", 'Did you mean "memory"'),
+        ("[memroy]\n", 'Did you mean "memory"'),
         ("memory = 3", "must be a table"),
         ("[memory]\n", '"module" is missing'),
         ('extends = "bad.toml"', "loops"),
@@ -67,3 +67,13 @@ def test_a_bad_file_is_named_with_the_cause(tmp_path, text, words):
     path.write_text(text)
     with pytest.raises(InputError, match=f"bad.toml.*{words}"):
         configure(str(path))
+
+
+def test_a_brain_saved_by_a_person_reads_as_a_clean_one(tmp_path):
+    clean, messy = tmp_path / "clean.toml", tmp_path / "mon cerveau é.TOML"
+    clean.write_text('extends = "rate"\n[memory]\nmodule = "exact"\n')
+    messy.write_bytes(b'\xef\xbb\xbfExtends = "RATE"\r\n\r\n[Memory]\r\nmodule = "Exact"\r\n')
+    assert configure(str(messy)).slots == configure(str(clean)).slots != configure().slots
+    messy.write_text('extends = "rate"\n[memory]\n[Memory]\n')
+    with pytest.raises(InputError, match='gives "memory" twice'):
+        configure(str(messy))

@@ -1,6 +1,7 @@
 """Brains as TOML: an implementation, parameters and a latency for each slot."""
 
 import tomllib
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
@@ -114,21 +115,16 @@ def load_brain(name: str) -> BrainConfig:
     return _validated(_read_tables(name, Path(), depth=0), name)
 
 
-def _read_tables(name: str, folder: Path, depth: int) -> dict[str, Any]:
+def _read_tables(name: str, folder: Path, depth: int, where: str = "") -> dict[str, Any]:
     if name.lower().endswith(".toml"):
         path = folder / name
     else:
-        _check_name(name, brain_names(), "", kind="brain")
-        path = BRAINS / f"{name}.toml"
+        _check_name(name.lower(), brain_names(), where, kind="brain")
+        path = BRAINS / f"{name.lower()}.toml"
     if depth > MAX_EXTENDS:
         raise InputError(f'{path}: "extends" loops, or goes deeper than {MAX_EXTENDS} files.')
-    try:
-        own = tomllib.loads(read_text(path, limit_mb=1))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path}: is not valid TOML: {error}.") from None
-    except RecursionError:
-        raise InputError(f"{path}: its arrays or tables are nested too deeply.") from None
-    if (version := own.pop("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
+    own = _parse(path)
+    if str(version := own.pop("format_version", FORMAT_VERSION)) != str(FORMAT_VERSION):
         raise InputError(
             f"{path}, format_version: got {version!r}, but this wbmind reads {FORMAT_VERSION}."
         )
@@ -140,9 +136,25 @@ def _read_tables(name: str, folder: Path, depth: int) -> dict[str, Any]:
             raise InputError(f"{path}, [{table}]: got {content!r:.60}, but it must be a table.")
         if isinstance(content.get("module"), str):
             content["module"] = _anchored(content["module"], path.parent)
-    tables = {} if base is None else _read_tables(str(base), path.parent, depth + 1)
+    tables = {}
+    if base is not None:
+        tables = _read_tables(str(base), path.parent, depth + 1, f"{path}, extends")
     _overlay(tables, own)
     return tables
+
+
+def _parse(path: Path) -> dict[str, Any]:
+    """A file's own keys and tables, with their names in lower case."""
+    try:
+        found = tomllib.loads(read_text(path, limit_mb=1))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path}: is not valid TOML: {error}.") from None
+    except RecursionError:
+        raise InputError(f"{path}: its arrays or tables are nested too deeply.") from None
+    names = [name.lower() for name in found]
+    if twice := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(f'{path}: gives "{twice[0]}" twice, in different letter case. Keep one.')
+    return dict(zip(names, found.values(), strict=True))
 
 
 def _overlay(tables: dict[str, Any], changes: Mapping[str, Any]) -> None:
@@ -158,9 +170,9 @@ def _overlay(tables: dict[str, Any], changes: Mapping[str, Any]) -> None:
 
 
 def _anchored(module: str, folder: Path) -> str:
-    """Make the path in `FILE.py:Class` absolute, so that it holds wherever the brain runs."""
+    """A name in lower case, or `FILE.py:Class` with a path that holds wherever the brain runs."""
     file, colon, name = module.rpartition(":")
-    return f"{(folder / file).resolve()}:{name}" if colon else module
+    return f"{(folder / file).resolve()}:{name}" if colon else module.lower()
 
 
 def _validated(tables: dict[str, Any], source: str, lesions: tuple[str, ...] = ()) -> BrainConfig:

@@ -38,7 +38,7 @@ class ModuleError(WbmindError):
 def unknown(kind: str, name: object, valid: Iterable[str], where: str = "") -> InputError:
     """The error for a name that does not exist, pointing to the nearest one that does."""
     names = sorted(valid)
-    nearest = difflib.get_close_matches(str(name), names, n=1, cutoff=0)
+    nearest = difflib.get_close_matches(str(name).lower(), names, n=1, cutoff=0)
     hint = (
         f'Did you mean "{nearest[0]}"? Choose from: {", ".join(names)}.'
         if nearest

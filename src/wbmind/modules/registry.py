@@ -46,7 +46,7 @@ BUILT_IN = {
 
 def implementations(slot: str) -> list[str]:
     """The names that a slot takes: the built-in ones, then those of other packages."""
-    return [*BUILT_IN[slot], *sorted(entry_points(group=f"wbmind.{slot}").names)]
+    return [*BUILT_IN[slot], *sorted(_entry_points(slot))]
 
 
 def resolve(slot: str, name: str) -> type[Module]:
@@ -57,10 +57,14 @@ def resolve(slot: str, name: str) -> type[Module]:
     elif ":" in name or name.endswith(".py"):
         found = load_object(name)
     elif name in implementations(slot):
-        found = _from_package(entry_points(group=f"wbmind.{slot}")[name])
+        found = _from_package(_entry_points(slot)[name])
     else:
         raise unknown(f"{slot} module", name, implementations(slot))
     return declared(found, name)
+
+
+def _entry_points(slot: str) -> dict[str, EntryPoint]:
+    return {entry.name.lower(): entry for entry in entry_points(group=f"wbmind.{slot}")}
 
 
 def _from_package(entry: EntryPoint) -> object:
