@@ -11,6 +11,10 @@ app = Typer(help="Look into a recorded run.", no_args_is_help=True)
 
 File = Annotated[Path, Argument(metavar="FILE.mcap", help="A trace, or the folder that holds it.")]
 Session = Annotated[int | None, Option("--session", min=0, help="A session, from 0.")]
+Name = Annotated[
+    str | None,
+    Option("--id", metavar="ID", help="In place of --session: the id of an item, or a game."),
+]
 Trial = Annotated[int | None, Option("--trial", min=0, help="A trial of the session, from 0.")]
 Lines = Annotated[bool, Option("--json", help="Print a line of JSON for each row.")]
 Limit = Annotated[
@@ -26,6 +30,7 @@ Env = Annotated[
 def show(
     file: File,
     session: Session = None,
+    name: Name = None,
     trial: Trial = None,
     from_ms: Annotated[
         float | None, Option("--from-ms", help="From this time in a session.")
@@ -37,9 +42,11 @@ def show(
     json: Lines = False,
 ) -> None:
     """List messages, with filters."""
-    from wbmind.experiments.traces.commands import open_trace, show_messages
+    from wbmind.experiments.traces.commands import open_trace, session_of, show_messages
 
-    rows = open_trace(file).messages(
+    trace = open_trace(file)
+    session = session_of(trace, session, name)
+    rows = trace.messages(
         session=session, trial=trial, from_ms=from_ms, to_ms=to_ms, module=module, type=kind
     )
     show_messages(rows, limit, json=json)
@@ -63,15 +70,18 @@ def trials(
 def why(
     file: File,
     session: Session = None,
+    name: Name = None,
     trial: Trial = None,
     message: Annotated[int | None, Option("--message", min=0, help="Explain this id.")] = None,
     everything: Annotated[bool, Option("--all", help="List every cause.")] = False,
     json: options.Json = False,
 ) -> None:
     """Explain an answer; by default, the first wrong one."""
-    from wbmind.experiments.traces.commands import open_trace, show_why
+    from wbmind.experiments.traces.commands import open_trace, session_of, show_why
 
-    show_why(open_trace(file), session, trial, message=message, everything=everything, json=json)
+    trace = open_trace(file)
+    session = session_of(trace, session, name)
+    show_why(trace, session, trial, message=message, everything=everything, json=json)
 
 
 @app.command()
@@ -90,7 +100,10 @@ def diff(
 @app.command()
 def replay(
     file: File,
-    session: Annotated[int, Option("--session", min=0, help="The session to rerun.")] = 0,
+    session: Annotated[
+        int | None, Option("--session", min=0, help="The session to rerun. [default: 0]")
+    ] = None,
+    name: Name = None,
     module: Annotated[
         str | None,
         Option("--module", metavar="SLOT", help="Feed only this one its recorded inbox."),
@@ -109,17 +122,22 @@ def replay(
     json: options.Json = False,
 ) -> None:
     """Rerun a session, or one module, and compare. Exits 0 if the same, else 1."""
-    from wbmind.experiments.traces.commands import open_trace, show_replay
+    from wbmind.experiments.traces.commands import open_trace, session_of, show_replay
     from wbmind.experiments.traces.origin import Changes
 
-    changes = Changes(brain, swaps, lesions, sets, checkpoint, env, sprites)
-    raise Exit(int(not show_replay(open_trace(file), session, module, changes, json=json)))
+    trace, changes = (
+        open_trace(file),
+        Changes(brain, swaps, lesions, sets, checkpoint, env, sprites),
+    )
+    session = session_of(trace, session, name) or 0
+    raise Exit(int(not show_replay(trace, session, module, changes, json=json)))
 
 
 @app.command()
 def view(
     file: File,
     session: Session = None,
+    name: Name = None,
     trial: Trial = None,
     out: Annotated[
         Path | None, Option("--out", metavar="FILE.html", help="Write a page that needs no server.")
@@ -136,6 +154,7 @@ def view(
     from wbmind.experiments.traces.origin import Changes
 
     trace, changes = commands.open_trace(file), Changes(env=env, sprites=sprites)
+    session = commands.session_of(trace, session, name)
     if out is None:
         commands.serve_view(trace, (session, trial), changes, port, browse=browse)
     else:

@@ -21,9 +21,8 @@ INSTRUCTIONS = (
     "A sample shows at the top and options below it, together or after a pause.",
     "One option matches the sample by shape, by colour or by the side of its grey bar. "
     "You are not told which.",
-    "While the blue band shows, watch: the correct button lights up. Work out the rule.",
-    "Then answer, quickly and correctly. Click the button under an option, or press its number, "
-    "counting from the left.",
+    "While the blue band shows, watch: the correct button turns pale. Work out the rule.",
+    "Then answer, quickly and correctly: click the button under an option, or press its number.",
 )
 NO_MATCH = "If no option matches, use the last button."
 FOVEA = "You see sharply only around the pointer."
@@ -75,16 +74,17 @@ class _Game:
         self.is_over = False
         self._observation, self._info = env.reset(seed=session.job.env_seed)
         self._scale = w.SCREEN / trait(env, "screen_px")
+        self._boxes = [pygame.Rect(box) for box in getattr(env.unwrapped, "button_boxes", ())]
         self._pointer = w.SCREEN_BOX.center
         self._shown_at: float | None = None  # when the options came on the display
         self._due = 0.0
 
     def introduce(self, news: str) -> None:
         while True:
-            self._draw(None, "Press Space or click to start.", news)
+            self._draw(None, "Press a key or click to start.", news)
             while not (events := self.window.events()):
                 pass
-            if any(_is_click(e) or getattr(e, "key", 0) == pygame.K_SPACE for e in events):
+            if any(_is_click(event) or event.type == pygame.KEYDOWN for event in events):
                 self._due = time.monotonic()
                 return
 
@@ -139,6 +139,9 @@ class _Game:
         window.begin(screen, self.title)
         if screen is None:
             window.announce(prompt)
+        else:
+            for number, box in enumerate(self._boxes, start=1):
+                window.caption(str(number), box.centerx * self._scale, box.bottom * self._scale)
         verdicts = [response.correct for response in self.session.responses]
         if self.shows_verdicts:
             window.marks(verdicts, trait(self.env, "play_trials"))
@@ -160,8 +163,8 @@ class _Game:
             number = (_DIGITS | arrows).get(event.key)
             return number if number and number <= buttons else None
         if _is_click(event):
-            boxes = enumerate(getattr(self.env.unwrapped, "button_boxes", ()), start=1)
-            return next((n for n, box in boxes if pygame.Rect(box).collidepoint(self._aim)), None)
+            boxes = enumerate(self._boxes, start=1)
+            return next((number for number, box in boxes if box.collidepoint(self._aim)), None)
         return None
 
     @property

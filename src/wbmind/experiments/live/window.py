@@ -64,6 +64,11 @@ class Window:
         label = self._title.render(text, True, INK)
         self.surface.blit(label, label.get_rect(center=SCREEN_BOX.center))
 
+    def caption(self, text: str, x: float, y: float) -> None:
+        """Text under a point of the screen."""
+        label = self._title.render(text, True, TRACK)
+        self.surface.blit(label, label.get_rect(midtop=(MARGIN + x, MARGIN + y + 4)))
+
     def heading(self, text: str) -> None:
         label = self._heading.render(text.upper(), True, MUTED)
         self.surface.blit(label, (PANEL_LEFT, self.y + 14))

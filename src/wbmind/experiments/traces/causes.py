@@ -1,6 +1,7 @@
 """From a message back through its causes, keeping the few that tell the story."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from wbmind.architecture.trace.reader import Event
@@ -23,6 +24,7 @@ class Link:
     sender: str
     type: str
     text: str
+    after: tuple[int, ...] = ()  # the ids of the nearest lines that led to it
 
 
 def ancestors(events: Events, target: Event, roots: frozenset[str] = frozenset()) -> list[Event]:
@@ -58,6 +60,48 @@ def story(events: Events, target: Event) -> list[Event]:
 
 def links(events: Events, chain: Sequence[Event]) -> list[Link]:
     return [Link(e.id, e.time_ms, e.sender, e.type, describe(e) + _aside(events, e)) for e in chain]
+
+
+def unrepeated(chain: Sequence[Link]) -> list[Link]:
+    """A glimpse or a visual code that is told again in the same words only adds to a count."""
+    kept: list[Link] = []
+    counts: Counter[str] = Counter()
+    for link in chain:
+        is_visual = link.type == "Glimpse" or (link.type == "Store" and counts.total() > 0)
+        counts[link.text] += is_visual
+        if counts[link.text] <= 1 or link is chain[-1]:
+            kept.append(link)
+    return [
+        replace(link, text=f"{link.text} ({counts[link.text]} times)")
+        if counts[link.text] > 1 and link is not chain[-1]
+        else link
+        for link in kept
+    ]
+
+
+def joined(events: Events, chain: Sequence[Link]) -> list[Link]:
+    """Give each line the earlier ones that led to it, but not those that did so through another."""
+    bits = {link.id: 1 << index for index, link in enumerate(chain)}
+    behind: dict[int, int] = {}  # for each message, a bit for each line that led to it
+    further: dict[int, int] = {}  # the same, for those that led to it through another line
+    for number, event in events.items():
+        if not chain or number > chain[-1].id:
+            break
+        behind[number] = further[number] = 0
+        if event.type not in ROOTS or number == chain[-1].id:
+            for cause in filter(behind.__contains__, event.causes):
+                behind[number] |= behind[cause] | bits.get(cause, 0)
+                further[number] |= behind[cause] if cause in bits else further[cause]
+    return [
+        replace(link, after=tuple(_members(behind[link.id] & ~further[link.id], chain)))
+        for link in chain
+    ]
+
+
+def _members(mask: int, chain: Sequence[Link]) -> Iterator[int]:
+    while mask:
+        yield chain[(mask & -mask).bit_length() - 1].id
+        mask &= mask - 1
 
 
 def condensed(chain: Sequence[Link]) -> list[Link]:

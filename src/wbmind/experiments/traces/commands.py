@@ -5,6 +5,7 @@ import threading
 import webbrowser
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,20 @@ def open_trace(path: Path) -> Trace:
     return trace
 
 
+def session_of(trace: Trace, session: int | None, name: str | None) -> int | None:
+    """The session that `--session` gives, or the first whose item or game `--id` names."""
+    if name is None:
+        return session
+    if session is not None:
+        raise InputError("Give --session or --id, not both.")
+    first = last = ""
+    for row in trace.trials():
+        first, last = first or row["id"], row["id"]
+        if last == name:
+            return int(row["session"])
+    raise InputError(f'{trace.path}: has no id "{name}". They run from "{first}" to "{last}".')
+
+
 def show_messages(rows: Iterator[Row], limit: int | None, *, json: bool) -> None:
     columns = (
         "{session:>7} {trial:>5} {id:>6} {time_ms:>9} {sender:<9} {type:<10} {causes:<12} {text}"
@@ -39,9 +54,7 @@ def show_messages(rows: Iterator[Row], limit: int | None, *, json: bool) -> None
 
 def show_trials(rows: Iterator[Row], limit: int | None, *, wrong: bool, json: bool) -> None:
     chosen = (row for row in rows if row["correct"] is False or not wrong)
-    _show_rows(
-        chosen, "{session:>7} {trial:>5} {title:<14} {verdict:<13} {outcome}", limit, json=json
-    )
+    _show_rows(chosen, "{session:>7} {trial:>5} {id:<14} {verdict:<13} {outcome}", limit, json=json)
 
 
 def _show_rows(rows: Iterator[Row], columns: str, limit: int | None, *, json: bool) -> None:
@@ -103,6 +116,8 @@ def show_replay(
 
     result = replay(trace, session, module, changes)
     (show_json if json else show)(result)
+    if not result.same and not any(astuple(changes)):
+        note("No flag changed anything, so the checkpoint, the figures or wbmind itself has.")
     return result.same
 
 

@@ -25,7 +25,8 @@ class Parting:
         lines = [f"They part in session {self.session}, after {self.matched} equal messages."]
         for name, event in ((a, self.a), (b, self.b)):
             lines += [f"  {name}", f"    {_line(event)}"]
-        lines += [f"  {next(contrasts(*pair, name), name)}" for name, pair in self.differs.items()]
+        if "type" not in self.differs:
+            lines += [f"  {next(contrasts(*p, name), name)}" for name, p in self.differs.items()]
         return "\n".join(lines)
 
 

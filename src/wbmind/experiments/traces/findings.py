@@ -1,31 +1,90 @@
-"""The likeliest reason for a miss: the agent's messages held against what the experimenter knows."""
+"""The likeliest reason for a miss: the messages held against what the experimenter knows."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from wbmind.architecture.trace.reader import Event
 from wbmind.experiments.traces.trials import About, Trial
 from wbmind.experiments.traces.wording import attributes_held, key_name, place_name, value_text
+from wbmind.programs.beliefs import BELIEF
 from wbmind.programs.matching import knowledge
 
 SURE = 0.6  # the belief in the true rule below which it counts as not yet found
 
 
+class Finding(NamedTuple):
+    text: str
+    clue: Event | None = None  # the message that shows it
+
+
 def finding(
     task: str, about: About, trial: Trial, within: Sequence[Event], belief: Event | None
-) -> str:
+) -> Finding:
     """`within` are the trial's messages up to its answer, and `belief` the posterior by then."""
     if task == "dm2s":
         return _matching(about, trial, within, belief)
     if task == "arc":
-        return _synthesis(within)
+        return Finding(_synthesis(within))
     if not any(event.type == "Answer" for event in within):
-        return "No answer was sent."
+        return Finding("No answer was sent.")
     guessed = any(event.type == "Answer" and event.fields.get("guess") for event in within)
-    reasons = (_memory_fault(within), "The answer was a guess." * guessed)
-    return " ".join(filter(None, reasons)) or (
-        "Memory gave back all that was stored, so the miss lies in what was perceived, in the "
-        "program, or in the answer key."
+    guess = " The answer was a guess." * guessed
+    if fault := _silence(within, _SILENCES[1:3]) or _memory_fault(within):
+        return Finding(fault.text + guess, fault.clue)
+    sound = "Memory gave back all that was stored"
+    if task == "tomi":
+        reason, clue = _story_fault(str(about.get("expected")), within)
+        return Finding(f"{reason} {sound}, so the program and the key disagree.{guess}", clue)
+    return Finding(
+        f"{sound}, so the miss lies in what was perceived, in the program, or in the answer key."
+        + guess
     )
+
+
+def later_sentences(within: Sequence[Event]) -> list[Event]:
+    """What was said of the thing, and who of the chain left, after the belief last changed."""
+    later: list[Event] = []
+    asked = next((event.fields for event in within if event.type == "Asked"), None)
+    if asked is None:
+        return later
+    for event in within:
+        fields = event.fields
+        if _is_belief(event):
+            later.clear()
+        elif event.type == "Heard":
+            leaves = fields["kind"] == "exit" and set(fields["agents"]) & set(asked["minds"])
+            later += [event] if leaves or fields["thing"] == asked["thing"] else []
+    return later
+
+
+def _is_belief(event: Event) -> bool:
+    return event.type == "Store" and tuple(event.fields["key"]) == BELIEF
+
+
+def _story_fault(expected: str, within: Sequence[Event]) -> Finding:
+    """What the agent made of the last sentence that put the thing where the key has it."""
+    asked = next(event.fields for event in within if event.type == "Asked")
+    thing, key = asked["thing"], expected.casefold()
+    sentence, clue, belief, was_believed = None, None, "", False
+    for event in within:
+        if event.type == "Heard":
+            sentence = event
+            if (event.fields["thing"], event.fields["place"].casefold()) == (thing, key):
+                clue = event
+        elif _is_belief(event):
+            belief = str(event.fields["value"]).casefold()
+        if sentence is clue:
+            was_believed = belief == key
+    if clue is None:
+        return Finding(f"No sentence puts the {thing} in the {expected}.")
+    if was_believed:
+        reason = "a later one changed that belief"
+    elif who := " and ".join(dict.fromkeys(asked["minds"])):
+        reason = f"the agent did not count that as known to {who}"
+    else:
+        reason = "the agent took the question to be about another moment"
+    said = f"Sentence {clue.fields['position']} puts the {thing} in the {expected}"
+    return Finding(f"{said}, but {reason}.", clue)
 
 
 def _synthesis(within: Sequence[Event]) -> str:
@@ -37,7 +96,7 @@ def _synthesis(within: Sequence[Event]) -> str:
     return f"No try fitted the examples. The last failed on this: {verdicts[-1]['cause']:.300}"
 
 
-def _memory_fault(within: Sequence[Event]) -> str:
+def _memory_fault(within: Sequence[Event]) -> Finding | None:
     """The first time that memory did not give back a symbol, or lost a code."""
     stored: dict[tuple[str, ...], object] = {}
     for event in within:
@@ -53,36 +112,37 @@ def _memory_fault(within: Sequence[Event]) -> str:
             for key, value in zip(fields["keys"], fields["values"], strict=True):
                 was = stored.get(tuple(key))
                 if value != was and not (isinstance(value, dict) and isinstance(was, dict)):
-                    return (
+                    text = (
                         f"Memory gave back {value_text(key, value)} for {key_name(key)} "
                         f"(#{event.id}), where {value_text(key, was)} had been stored."
                     )
-    kinds = {event.type for event in within}
-    return "Memory never replied." if "Query" in kinds and "Recall" not in kinds else ""
+                    return Finding(text, event)
+    return None
 
 
-def _matching(about: About, trial: Trial, within: Sequence[Event], belief: Event | None) -> str:
+def _matching(about: About, trial: Trial, within: Sequence[Event], belief: Event | None) -> Finding:
     facts = about["trials"][trial.index]
     rule = about["game"].removeprefix("delayed-")
-    kinds = {event.type for event in within}
     lead = ""
     if facts["response"] is None:
         lead = "No button was pressed in time."
     elif any(event.type == "Action" and event.fields["guess"] for event in within):
         lead = "No press was chosen in time, so the hand guessed."
-    for kind, silent in _SILENCES:
-        if kind not in kinds:
-            return f"{lead} {silent}".strip()
     options = range(1, len(facts["candidates"]) + 1)
     places = [place for place in (facts["answer"], facts["response"]) if place in options]
-    reason = (
-        _rule_fault(rule, belief)
-        or _sample_fault(rule, within)
-        or _memory_fault(within)
-        or _option_fault(rule, within, places, facts["answer"])
+    early = _rule_fault(rule, belief) or _sample_fault(rule, within)
+    reason, clue = (
+        _silence(within, _SILENCES)
+        or (Finding(early) if early else _memory_fault(within))
+        or Finding(_option_fault(rule, within, places, facts["answer"]))
     )
     last_resort = "It held the right rule and had seen enough, yet released another press."
-    return f"{lead} {reason}".strip() or last_resort
+    return Finding(f"{lead} {reason}".strip() or last_resort, clue)
+
+
+def _silence(within: Sequence[Event], silences: Sequence[tuple[str, str]]) -> Finding | None:
+    kinds = {event.type for event in within}
+    return next((Finding(text) for kind, text in silences if kind not in kinds), None)
 
 
 _SILENCES = (

@@ -45,7 +45,7 @@ class Viewer:
         """An entry for each session: its title, its wrong trials, and how many were scored."""
         entries: dict[int, dict[str, Any]] = {}
         for row in self.trace.trials(only):
-            blank = {"session": row["session"], "title": row["title"], "wrong": [], "scored": 0}
+            blank = {"session": row["session"], "title": row["id"], "wrong": [], "scored": 0}
             entry = entries.setdefault(row["session"], blank)
             entry["scored"] += row["correct"] is not None
             entry["wrong"] += [row["trial"]] * (row["correct"] is False)

@@ -41,14 +41,14 @@ class Trace:
         return heading(self._file, session).about
 
     def trials(self, session: int | None = None) -> Iterator[dict[str, Any]]:
-        """A row for each trial: session, trial, title, verdict, correct and outcome."""
+        """A row for each trial: session, trial, id, verdict, correct and outcome."""
         with self._reading():
             for entry in self._headings(session):
                 for trial in trials_of(self.task, entry.about):
                     yield {
                         "session": entry.session,
                         "trial": trial.index,
-                        "title": title_of(self.task, entry.about),
+                        "id": title_of(self.task, entry.about),
                         "verdict": trial.verdict,
                         "correct": trial.correct,
                         "outcome": trial.outcome,

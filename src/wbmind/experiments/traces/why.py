@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from wbmind.architecture.trace.reader import Event
 from wbmind.experiments.traces import causes
-from wbmind.experiments.traces.findings import finding
+from wbmind.experiments.traces.findings import finding, later_sentences
 from wbmind.experiments.traces.trials import About, Trial, title_of
 
 LINES = 30  # of a chain that is printed; the middle of a longer one is left out
@@ -15,7 +15,7 @@ LINES = 30  # of a chain that is printed; the middle of a longer one is left out
 class Account:
     session: int
     trial: int
-    title: str
+    id: str  # of the item, or the name of the game
     verdict: str
     outcome: str
     facts: tuple[tuple[str, str], ...]
@@ -24,11 +24,11 @@ class Account:
     chain: list[causes.Link]
 
     def text(self, limit: int | None = LINES) -> str:
-        title = f" ({self.title})" if self.title else ""
+        title = f" (id {self.id})" if self.id.isdigit() else f" ({self.id})" if self.id else ""
         lines = [
             f"Session {self.session}{title}, trial {self.trial}: {self.verdict}. {self.outcome}"
         ]
-        lines += [f"  {name:<9} {text}" for name, text in self.facts]
+        lines += [f"  {name:<11} {text}" for name, text in self.facts]
         chain = [
             f"  {link.time_ms / 1000:8.3f} s  {f'#{link.id}':>6}  {link.sender:<9}  {link.text}"
             for link in self.chain
@@ -59,18 +59,22 @@ def explain(
     by_id = {event.id: event for event in events}
     span = [event for event in events if trial.start_ms <= event.time_ms < trial.end_ms]
     within = [event for event in span if event.time_ms <= trial.answered_ms]
-    reason = ""
+    reason, clues = "", []
     if target is None:
         target = _answer(task, trial, span if trial.is_demonstration else within)
+        clues = later_sentences(within) if task == "tomi" else []
         if trial.correct is False:
             beliefs = (e for e in reversed(events) if e.type == "Posterior")
             belief = next((e for e in beliefs if e.time_ms <= trial.answered_ms), None)
-            reason = finding(task, about, trial, within, belief)
+            reason, clue = finding(task, about, trial, within, belief)
+            clues += [clue] if clue else []
     chain = []
     if target is not None and everything:
         chain = causes.links(by_id, causes.ancestors(by_id, target))
     elif target is not None:
-        chain = causes.condensed(causes.links(by_id, _story(by_id, target, within)))
+        told = {event.id for event in (*_story(by_id, target, within), *clues)}
+        chain = causes.links(by_id, [by_id[number] for number in sorted(told)])
+        chain = causes.unrepeated(causes.condensed(chain))
     return Account(
         session,
         trial.index,
@@ -80,7 +84,7 @@ def explain(
         trial.facts,
         reason,
         target and target.id,
-        chain,
+        causes.joined(by_id, chain),
     )
 
 

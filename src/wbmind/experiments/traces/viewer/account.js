@@ -9,6 +9,7 @@ function linkRow(event, text, choose) {
     html("time", {}, seconds(event.time_ms)),
     html("span", { class: "sender", style: `--lane: ${laneColor(event.sender)}` }, event.sender),
     html("span", {}, text),
+    html("small", {}, `#${event.id}`),
   );
 }
 
@@ -21,10 +22,9 @@ function drawAccount(session, account, choose) {
     html("p", { class: "headline" }, badge, account.outcome),
     account.finding && html("p", { class: "finding" }, account.finding),
     catalog.task === "dm2s" && pairs(account.facts),
-    html("h2", {}, "The messages behind it"),
-    rows.length ? rows : muted("No message answers this trial."),
+    html("h2", {}, "The messages behind it", html("small", {}, "click one to go to it")),
+    html("div", { class: "chain" }, rows.length ? rows : muted("No message answers this trial.")),
   );
-  byId("why").scrollTop = 0;
 }
 
 function fieldText(value) {
@@ -35,7 +35,7 @@ function fieldText(value) {
 
 function drawMessage(event, choose) {
   for (const row of byId("why").querySelectorAll(".link")) {
-    row.classList.toggle("current", Number(row.dataset.id) === event?.id);
+    if (row.classList.toggle("current", Number(row.dataset.id) === event?.id)) reveal(row, row.parentNode);
   }
   if (!event) return fill(byId("message"), muted("This session has no messages."));
   const list = (title, events) =>

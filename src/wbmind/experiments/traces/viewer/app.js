@@ -29,7 +29,9 @@ async function openSession(number) {
   const place = catalog.sessions.findIndex((entry) => entry.session === number);
   const listed = catalog.sessions.slice(Math.max(0, place - LISTED_SESSIONS), place + LISTED_SESSIONS);
   const label = ({ session, title, wrong }) =>
-    [`Session ${session}`, title, wrong.length && `${wrong.length} wrong`].filter(Boolean).join(" · ");
+    [`Session ${session}`, /^\d+$/.test(title) ? `id ${title}` : title, wrong.map(() => "✗").join("")]
+      .filter(Boolean)
+      .join(" · ");
   fill(byId("session"), listed.map((entry) => html("option", { value: entry.session }, label(entry))));
   byId("session").value = number;
   byId("trials").hidden = byId("whole-label").hidden = session.trials.length < 2;
@@ -62,7 +64,7 @@ async function showTrial(trial) {
     button.setAttribute("aria-current", index === trial.index),
   );
   drawAccount(session, trial.account, choose);
-  await timeline.show(session, view.span, new Set(trial.account.chain.map((link) => link.id)));
+  await timeline.show(session, view.span, trial.account);
   history.replaceState(null, "", `#session=${session.session}&trial=${trial.index}`);
 }
 

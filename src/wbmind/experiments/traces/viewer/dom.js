@@ -30,6 +30,12 @@ const muted = (text) => html("p", { class: "muted" }, text);
 
 const seconds = (ms) => `${(ms / 1000).toFixed(3)} s`;
 
+/** Scroll `box`, and never the page, until `node` shows. */
+function reveal(node, box) {
+  const [inner, outer] = [node, box].map((each) => each.getBoundingClientRect());
+  box.scrollTop += Math.min(0, inner.top - outer.top) || Math.max(0, inner.bottom - outer.bottom);
+}
+
 /** Text with its control characters spelled out. */
 function plain(value) {
   return String(value).replace(

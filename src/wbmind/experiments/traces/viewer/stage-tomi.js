@@ -18,7 +18,7 @@ function storyStage(session, node, choose) {
     html("p", { class: "headline" }, question),
     html("h2", {}, "Who believes what", html("small", {}, "as the agent holds it now")),
     minds,
-    html("h2", {}, "Story", html("small", {}, "a tag marks each change of that belief")),
+    html("h2", {}, "Story", html("small", {}, "a tag marks each change of that belief; a bar, what the answer rests on")),
     html("ol", { class: "story" }, lines),
   );
   return (mind) => {
@@ -29,7 +29,7 @@ function storyStage(session, node, choose) {
       line.classList.toggle("current", index === reached && !isOver);
       line.classList.toggle("cause", told.has(heard[index]?.id));
     });
-    if (!isOver) lines[reached]?.scrollIntoView({ block: "nearest" });
+    if (!isOver && lines[reached]) reveal(lines[reached], node);
     if (asked) fill(minds, beliefRowsOf(asked, mind));
   };
 }

@@ -18,8 +18,11 @@ class Timeline {
     this.choose = choose;
   }
 
-  /** Draw `events`, with rings round those whose ids are in `story`. */
-  async show(session, events, story) {
+  /** Draw `events`, with rings round those that `account` tells of. */
+  async show(session, events, account) {
+    const story = new Set(account.chain.map((link) => link.id));
+    this.answer = session.byId.get(account.message);
+    this.told = account.chain.flatMap((link) => link.after.map((id) => [id, link.id].map((n) => session.byId.get(n))));
     const order = [...LANES.keys()];
     const senders = new Set(session.events.filter(isMessage).map((event) => event.sender));
     this.lanes = [...senders].sort((a, b) => order.indexOf(a) - order.indexOf(b));
@@ -106,10 +109,12 @@ class Timeline {
     byId("cursor").style.left = `${x}px`;
   }
 
-  /** Arrows into `event` from its causes, back as far as the senses, and out to its effects. */
+  /** Arrows out to the effects of `event`, and in from its causes: for an answer, the whole story. */
   point(event) {
     const arrows = [];
-    if (event && isMessage(event)) {
+    if (event && event === this.answer) {
+      arrows.push(...this.told.slice(-MAX_ARROWS).map(([from, to]) => this.arrow(from, to, CAUSE)));
+    } else if (event && isMessage(event)) {
       arrows.push(...event.effects.map((effect) => this.arrow(event, effect, EFFECT)));
       const queue = new Set([event]);
       for (const effect of queue) {
