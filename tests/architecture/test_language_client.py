@@ -78,6 +78,7 @@ def test_every_kind_of_reply_is_named_and_saved(server, connect, response, endin
         (HANG, "no reply came within"),
         (fails(429, "slow down"), "429: slow down"),
         (fails(400, "too long", code="context_length_exceeded"), "too long"),
+        ((400, {"detail": "No such model."}), "400: No such model"),
         ((200, b"<html>"), "not a chat completion"),
         ((200, {"error": "busy"}), "not a chat completion"),
         (DROP, "connection was lost"),

@@ -92,6 +92,7 @@ def test_faults_cost_one_question_each_and_a_rerun_makes_up_the_unanswered(ask, 
     first = ask("--n_questions", 5, "--retries", 0)
     endings = [row["ending"] for row in table(first)]
     assert endings == ["empty", "cut", "refused", "unanswered", "complete"]
+    assert "the last because the server answered 500" in first.stderr
     assert (first.json["scored"], table(first)[2]["reply"]) == (4, "'=No.")
     assert (ask("--n_questions", 5).json["scored"], len(server.requests)) == (5, 6)
 
@@ -173,6 +174,15 @@ def test_repeat_asks_an_even_split_afresh_and_measures_drift(cli, ask, server):
     drifted = cli("tomi", "repeat", *flags, "--seed", 1).json
     assert drifted["earlier_right"] == {"replies": 6, "correct": 0, "changed": 6, "drift": 1}
     assert drifted["earlier_wrong"] == {"replies": 6, "correct": 0, "changed": 6, "drift": 0}
+
+
+def test_repeat_takes_a_decimal_comma_and_refuses_an_ambiguous_number(cli, server):
+    text = "actions;question;answer;gpt_answer;temperature;max_tokens\nkey1;Where?;jar;jar;0,5;"
+    Path("saved.csv").write_text(text + "2.000\n")
+    flags = ("saved.csv", *server.flags, "--n-reps", 1)
+    assert "row 2, max_tokens" in cli("tomi", "repeat", *flags, code=2).stderr
+    cli("tomi", "repeat", *flags, "--max-tokens", 9)
+    assert [(body["temperature"], body["max_tokens"]) for body in server.requests] == [(0.5, 9)]
 
 
 def test_repeat_says_when_the_split_cannot_be_even(cli, ask, server):

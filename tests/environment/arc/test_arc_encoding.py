@@ -43,6 +43,11 @@ def test_each_abstraction_cuts_a_ring_its_own_way(encoding, sizes):
     assert [item["size"] for item in image["objects"]] == sizes
 
 
+def test_whole_floats_are_colours():
+    objects = {"image_size": [1, 2], "objects": [{"coordinates": [[0, 1]], "color": 3.0}]}
+    assert repr(paint([[0.0, 3.0]], "image")) == repr(paint(objects, "image")) == "((0, 3),)"
+
+
 def test_edges_join_objects_that_face_each_other():
     edges = encode(grid("10203 00000 40000"), "nbccg", edges=True)["edges"]
     assert sorted(edges) == [[0, 1, "horizontal"], [0, 3, "vertical"], [1, 2, "horizontal"]]
@@ -89,6 +94,8 @@ def test_an_image_that_cannot_be_painted_says_why(item, cause):
         ("1100 1000", "2200 2000", "nbccg"),
         ("12000 34000", "00012 00034", "mcccg"),
         ("11110 10010 10010 11110", "11110 14410 14410 11110", "ccgbr"),
+        ("123 456 789", "321 654 987", "na"),
+        ("5555 5555 5555 5555", "5555 5225 5225 5555", "nbccg"),
         ("12 34", "1212 3434", "grid"),
     ],
 )

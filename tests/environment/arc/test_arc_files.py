@@ -42,6 +42,7 @@ def test_a_bundle_takes_its_solutions_from_another_file(tmp_path):
         ({**TASK, "test": [{"input": [[1], [1, 2]]}]}, r"test\.0\.input.*equally long"),
         ({**TASK, "test": [{"input": [[10]]}]}, r"test\.0\.input\.0\.0: got 10"),
         ({**TASK, "test": [{"input": [[True]]}]}, "integer"),
+        ({**TASK, "test": [{"input": [[1.5]]}]}, "integer"),
         ({**TASK, "test": [{"input": [[]]}]}, "at least one cell"),
         ({**TASK, "test": [{"input": [[1] * 101]}]}, "at most 100"),
         ({**TASK, "test": [{"input": [[1]], "Output": [[1]]}]}, 'Did you mean "output"'),

@@ -47,6 +47,7 @@ class Usage:
     unanswered: int = 0
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    last_fault: str = ""  # why the last unanswered request was
 
     def __str__(self) -> str:
         text = (
@@ -54,7 +55,10 @@ class Usage:
             f"{self.prompt_tokens:,} in prompts, {self.completion_tokens:,} in replies."
         )
         if self.unanswered:
-            text += f"\nUnanswered requests: {self.unanswered}. The same command asks them again."
+            text += (
+                f"\nUnanswered requests: {self.unanswered}, the last because {self.last_fault}. "
+                "The same command asks them again."
+            )
         return text
 
 
@@ -177,6 +181,7 @@ class ChatClient:
 
     def _unanswered(self, cause: str, *, counts: bool = True) -> Completion:
         self.usage.unanswered += 1
+        self.usage.last_fault = cause
         self._failures += counts
         if self._failures >= MAX_FAILURES_IN_A_ROW:
             raise ServerError(
@@ -189,7 +194,8 @@ class ChatClient:
         if isinstance(error, openai.APITimeoutError):
             return f"no reply came within {self.settings.timeout_s:g} s"
         if isinstance(error, openai.APIStatusError):
-            said = error.body.get("message") if isinstance(error.body, dict) else None
+            body = error.body if isinstance(error.body, dict) else {}
+            said = body.get("message") or body.get("detail")  # the second is FastAPI's
             text = self._cleaned(str(said or error.body or "no explanation"))
             return f"the server answered {error.status_code}: {text:.300}".rstrip(".")
         return "the connection was lost"

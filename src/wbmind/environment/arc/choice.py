@@ -1,44 +1,66 @@
 """Choosing an abstraction from the training pairs: the one in which the change is shortest."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from wbmind.architecture.messages.base import Array
 from wbmind.architecture.messages.synthesis import Grid
 from wbmind.environment.arc.encoding import PLAIN
 from wbmind.environment.arc.objects import ABSTRACTIONS, object_graph
 from wbmind.environment.arc.tasks import TrainingPair
 
-# Costs are in cells that would have to be spelled out. They are set by judgement, not fitted.
+# Costs are in cells that would have to be spelled out. They are set by judgement.
 LISTING_COST = 0.25  # of each object of an input
-EDIT_COST = 1.0  # of moving or recolouring an object
+EDIT_COST = 1.0  # of moving, turning or mirroring an object, or of painting all or part of it
+USUAL = "nbccg"
+MARGIN = 2.0  # how many times cheaper than the usual abstraction another has to be
+
+
+class _Object(NamedTuple):
+    cells: frozenset[tuple[int, int]]
+    patch: Array  # its colours within its bounding box, and -1 in the gaps
 
 
 def choose_encoding(train: Sequence[TrainingPair]) -> str:
     """The cheapest abstraction, the first of equals; or plain grids if the size changes."""
     if any(np.shape(pair.input) != np.shape(pair.output) for pair in train):
         return PLAIN
-    return min(ABSTRACTIONS, key=lambda name: sum(_cost(pair, name) for pair in train))
+
+    def cost(name: str) -> float:
+        return sum(_cost(pair, name) for pair in train) * (1 if name == USUAL else MARGIN)
+
+    return min(ABSTRACTIONS, key=cost)
 
 
 def _cost(pair: TrainingPair, name: str) -> float:
-    before = _objects(pair.input, name)
-    unchanged = set(before)
-    shapes = {(shape, colour) for _, shape, colour in before}
-    places = {(corner, shape) for corner, shape, _ in before}
+    before = list(_objects(pair.input, name))
+    owners = {cell: item for item in before for cell in item.cells}
+    looks = {
+        _look(np.rot90(side, turns))
+        for patch in {_look(item.patch): item.patch for item in before}.values()
+        for side in (patch, patch.T)
+        for turns in range(4)
+    }
     cost = LISTING_COST * len(before)
-    for corner, shape, colour in set(_objects(pair.output, name)) - unchanged:
-        recoloured = (corner, shape) in places and len(set(colour)) == 1
-        cost += EDIT_COST if recoloured or (shape, colour) in shapes else len(colour)
+    for cells, patch in _objects(pair.output, name):
+        owner = owners.get(min(cells))
+        if owner and owner.cells == cells and np.array_equal(owner.patch, patch):
+            continue
+        painted = owner and cells <= owner.cells and np.ptp(patch[patch >= 0]) == 0
+        cost += EDIT_COST if painted or _look(patch) in looks else len(cells)
     return cost
 
 
-def _objects(grid: Grid, name: str) -> list[tuple[bytes, bytes, tuple[int, ...]]]:
-    """Each object's top left corner, its shape apart from that, and the colour of each cell."""
-    objects = []
+def _objects(grid: Grid, name: str) -> Iterator[_Object]:
+    colours = np.array(grid)
     for node in object_graph(grid, name).nodes.values():
         cells = np.array(node["coordinates"])
-        corner = cells.min(axis=0)
-        colours = tuple(grid[row][column] for row, column in node["coordinates"])
-        objects.append((corner.tobytes(), (cells - corner).tobytes(), colours))
-    return objects
+        patch = np.full(np.ptp(cells, axis=0) + 1, -1)
+        patch[*(cells - cells.min(axis=0)).T] = colours[*cells.T]
+        yield _Object(frozenset(map(tuple, node["coordinates"])), patch)
+
+
+def _look(patch: Array) -> tuple[int, bytes]:
+    return len(patch), patch.tobytes()

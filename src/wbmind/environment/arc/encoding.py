@@ -109,7 +109,7 @@ def _paint_objects(image: _Objects, where: str) -> Grid:
         if len(colours) != count:
             raise InputError(f"{place}: has {len(colours)} colours for {count} coordinates.")
         for (row, column), colour in zip(item.coordinates, colours, strict=True):
-            if type(colour) is not int or not 0 <= colour <= 9:
+            if type(colour) not in (int, float) or colour not in range(10):
                 raise InputError(f"{place}: got the colour {colour!r:.60}, but they are 0 to 9.")
             if not (0 <= row < rows and 0 <= column < columns):
                 raise InputError(

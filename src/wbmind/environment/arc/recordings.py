@@ -3,17 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, StringConstraints, ValidationError
 
 from wbmind.architecture.errors import InputError, invalid
 from wbmind.architecture.files import parse_json, read_lines
+from wbmind.environment.arc.choice import USUAL
 from wbmind.environment.arc.encoding import ENCODINGS, EncodedTask, Image, encode_task, paint
 from wbmind.environment.arc.tasks import Task
 
 MAX_LINE_MB = 16
-FALLBACK = "nbccg"  # for test inputs after the first, if the record's abstraction is its own
 
 
 class _Pair(BaseModel):
@@ -24,7 +24,7 @@ class _Pair(BaseModel):
 class _Record(BaseModel):
     format_version: Literal[1] = 1
     id: str
-    abstraction: str
+    abstraction: Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True)]
     train: list[_Pair]
     test_input: Any
     replies: list[str] = Field(min_length=1)
@@ -65,7 +65,8 @@ def _shown(record: _Record, task: Task, where: str) -> EncodedTask:
             f"{where}: has {len(record.train)} training pairs, "
             f"but task {record.id} has {len(task.train)}."
         )
-    ours = encode_task(task, record.abstraction if record.abstraction in ENCODINGS else FALLBACK)
+    # A record has only the first test input. The others are encoded here, as nearly as can be.
+    ours = encode_task(task, record.abstraction if record.abstraction in ENCODINGS else USUAL)
     pairs = list(enumerate(record.train))
     return replace(
         ours,

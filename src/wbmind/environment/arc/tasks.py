@@ -7,9 +7,9 @@ from typing import Annotated, Any
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
-    StrictInt,
     TypeAdapter,
     ValidationError,
 )
@@ -24,6 +24,11 @@ MAX_FILE_MB = 64
 _BUNDLED_ID = re.compile(r"\w[\w.-]{0,59}")  # it becomes the name of a file
 
 
+def _whole(value: object) -> object:
+    """NumPy's arrays hold floats unless told otherwise, so 3.0 is taken as 3."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 def _rectangle(grid: Grid) -> Grid:
     if not (grid and grid[0]):
         raise ValueError("a grid needs at least one cell")
@@ -32,7 +37,7 @@ def _rectangle(grid: Grid) -> Grid:
     return grid
 
 
-Colour = Annotated[StrictInt, Field(ge=0, le=9)]
+Colour = Annotated[int, Field(strict=True, ge=0, le=9), BeforeValidator(_whole)]
 _Row = Annotated[tuple[Colour, ...], Field(max_length=MAX_SIDE, fail_fast=True)]
 CheckedGrid = Annotated[
     tuple[_Row, ...], Field(max_length=MAX_SIDE, fail_fast=True), AfterValidator(_rectangle)

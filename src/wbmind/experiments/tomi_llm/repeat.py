@@ -1,6 +1,7 @@
 """`wbmind tomi repeat`: how steady a model's right and wrong answers are."""
 
 import random
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -17,6 +18,7 @@ from wbmind.experiments.tomi_llm.prompt import fill, find_answer, normalise, rea
 from wbmind.experiments.tomi_llm.sheet import Row
 
 SIDES = {"earlier_right": True, "earlier_wrong": False}
+_NUMBERS = {"temperature": r"\d([.,]\d+)?", "max_tokens": r"\d+([.,]0)?"}  # as sheets save them
 
 
 def repeat_questions(
@@ -76,7 +78,15 @@ def _settings(flags: Mapping[str, Any], newest: Row) -> ModelSettings:
             f"{newest.path}: its questions went to {newest['base_url']:.200}. "
             "Say with --base-url where to ask them again."
         )
-    recorded = {name: newest[name] or None for name in ("model", "temperature", "max_tokens")}
+    recorded = {"model": newest["model"] or None}
+    for name, number in _NUMBERS.items():
+        if flags[name] is None and newest[name]:
+            if not re.fullmatch(number, newest[name]):
+                raise InputError(
+                    f"{newest.path}, row {newest.line}, {name}: got {newest[name]!r:.60}, "
+                    f"but that is not a plain number. Give --{name.replace('_', '-')}."
+                )
+            recorded[name] = newest[name].replace(",", ".")
     return model_settings(
         **{name: recorded.get(name) if value is None else value for name, value in flags.items()}
     )

@@ -101,11 +101,10 @@ def _rows(path: Path, header: list[str], records: Iterator[tuple[int, list[str]]
         row = Row(path, line, dict(zip(header, values, strict=False)))
         if not any(values) or row["question"].casefold() == "question":
             continue
-        if any(values[len(header) :]) or not (row["actions"] and row["question"]):
-            raise InputError(
-                f"{path}, row {line}: does not fit the header. "
-                'Each row needs "actions" and "question", and no cell past the last column.'
-            )
+        if any(values[len(header) :]):
+            raise InputError(f"{path}, row {line}: has more cells than the header has columns.")
+        if empty := [name for name in ("actions", "question") if not row[name]]:
+            raise InputError(f'{path}, row {line}: "{empty[0]}" is empty. Fill or delete the row.')
         if "gpt_answer" not in row.cells:
             raise InputError(f'{path}, row {line}: ends before the column "gpt_answer".')
         yield row
