@@ -79,7 +79,7 @@ class Search:
         people = np.array(main_means(self.study.summary, conditions))
         candidates = qmc.Halton(dimensions, seed=seed).random(CANDIDATES)
         points: list[Array] = []
-        done = _earlier_evaluations(journal)
+        done = earlier_evaluations(journal)
 
         def best() -> Array:
             results = np.array([evaluation.accuracy for evaluation in done[: len(points)]])
@@ -119,7 +119,7 @@ def _parse_range(text: str) -> tuple[str, tuple[float, float]]:
     raise InputError(f"--fit-range {text}: write KEY=LOW:HIGH, such as capacity=2:16.")
 
 
-def _earlier_evaluations(journal: Path) -> list[Evaluation]:
+def earlier_evaluations(journal: Path) -> list[Evaluation]:
     if not journal.exists():
         return []
     try:
