@@ -126,10 +126,10 @@ class Network:
         link.connect(i=np.arange(links) % pools, j=np.arange(links) % pools)  # circuits rewire it
         link.codeobj_class = code_target()
 
-        self._network = brian2.Network(cell, pool, link)
+        self.brian = brian2.Network(cell, pool, link)
         with mock.patch("brian2.core.network.gc"):  # a full collection would double the set-up
-            self._network.run(0 * ms, namespace={})  # checks the units, and compiles
-        parts = self._network.sorted_objects
+            self.brian.run(0 * ms, namespace={})  # checks the units, and compiles
+        parts = self.brian.sorted_objects
         self._code = [code.run for part in parts for code in part.code_objects]
         self._spike_space = cell.variables["_spikespace"].get_value()
         groups = {"cell": cell, "pool": pool, "link": link}
@@ -153,6 +153,7 @@ class Network:
 def code_target() -> Any:
     """Cython where there is a compiler, and otherwise NumPy."""
     brian2.BrianLogger.suppress_name("failed_compile_test")
+    brian2.BrianLogger.suppress_hierarchy("brian2.codegen.cpp_prefs")  # warns of each flag in turn
     if CythonCodeObject.is_available():
         return CythonCodeObject
     _tell(NO_COMPILER)
@@ -162,6 +163,8 @@ def code_target() -> Any:
 @cache
 def compile_once() -> None:
     """Fill Brian2's cache of compiled code, and say so if that takes long."""
+    if code_target() is NumpyCodeObject:
+        return
     notice = threading.Timer(5, _tell, (COMPILING,))
     notice.start()
     try:

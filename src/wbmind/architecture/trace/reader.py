@@ -1,7 +1,7 @@
 """Reading a trace file a session at a time, whether it is whole or cut."""
 
 import struct
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -113,6 +113,15 @@ class TraceFile:
         with self.decoding():
             names = {n: self._schemas[c.schema_id].name for n, c in self._channels.items()}
             return [Event.parse(names[message.channel_id], message.data) for message in events]
+
+    def stream(self, session: int, types: Collection[str]) -> Iterator[Event]:
+        """A session's messages of some types, one at a time, however long the session is."""
+        for message in self._between(session, session, False):
+            with self.decoding():
+                kind = self._schemas[self._channels[message.channel_id].schema_id].name
+                event = Event.parse(kind, message.data) if kind in types else None
+            if event is not None:
+                yield event
 
     def schemas(self) -> Mapping[str, dict[str, Any]]:
         """The JSON Schema of each type of message, by name."""

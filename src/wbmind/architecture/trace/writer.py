@@ -16,6 +16,7 @@ from wbmind.architecture.messages.base import Message
 from wbmind.architecture.messages.vision import Frame
 from wbmind.architecture.trace import layout
 from wbmind.architecture.trace.codec import encode, schema_of
+from wbmind.architecture.trace.spool import Spool
 
 BATCH_MESSAGES = 600  # small sessions share a chunk, up to about this many messages
 BATCH_SHARE = 0.02  # and up to this share of those written, so that a short run loses none
@@ -40,7 +41,7 @@ class Recorder:
     def __init__(self, *, images: bool = False) -> None:
         self.images = images
         self.channels: list[tuple[str, str, bytes]] = []  # sender, type name, schema
-        self.records: list[tuple[int, float, bytes]] = []  # channel, time in ms, JSON
+        self.records = Spool()
         self._numbers: dict[tuple[str, type], int] = {}
 
     def __call__(self, message: Message) -> None:

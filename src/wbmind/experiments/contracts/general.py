@@ -32,7 +32,7 @@ class Take:
     module: Module
 
     def is_like(self, other: "Take") -> bool:
-        return self.recorder.records == other.recorder.records
+        return list(self.recorder.records) == list(other.recorder.records)
 
 
 class Contract:

@@ -33,7 +33,7 @@ def read_spikes(
     for session in sessions or range(opened.sessions):
         about = heading(file, session).about
         with file.decoding():
-            recorded = populations_in(file.events(session))
+            recorded = populations_in(file.stream(session, ("Spikes",)))
             seen.update(*map(_names, recorded))
             chosen = {
                 name: population

@@ -18,7 +18,7 @@ from wbmind.experiments.spikes.recording import Population, populations_in
 from wbmind.experiments.traces.redraw import observations
 from wbmind.experiments.traces.trials import About, trials_of
 
-LONGEST_MS = 10_000.0
+LONGEST_MS = 20_000.0
 SCREENS_ACROSS = 10  # the share of the time axis that a screen takes
 
 
@@ -36,13 +36,19 @@ def rasters(trace: Path, world: World) -> list[Raster]:
     firsts: dict[bool, Heading] = {}
     for entry in file.headings():
         firsts.setdefault(entry.about["game"].startswith("delayed"), entry)
-    return [_raster(world, entry, file.events(entry.session)) for entry in [*firsts.values()][::-1]]
+    return [_raster(world, file, entry) for entry in reversed(firsts.values())]
 
 
-def _raster(world: World, entry: Heading, events: Sequence[Event]) -> Raster:
-    trial, populations = trials_of("dm2s", entry.about)[-1], populations_in(events)
+def _raster(world: World, file: TraceFile, entry: Heading) -> Raster:
+    trial = trials_of("dm2s", entry.about)[-1]
+    events = list(file.stream(entry.session, ("Frame", "Action")))
     end_ms = min(trial.answered_ms + 1000, trial.start_ms + LONGEST_MS, events[-1].time_ms)
     span = trial.start_ms, end_ms
+    populations = populations_in(
+        spikes
+        for spikes in file.stream(entry.session, ("Spikes",))
+        if spikes.fields["end_ms"] > span[0] and spikes.fields["start_ms"] < span[1]
+    )
     heights = [1.0, *map(_height_in, populations.values())]
     figure = new_figure(10, sum(heights) + 0.9)
     top, *rows = figure.subplots(len(heights), sharex=True, height_ratios=heights)

@@ -19,10 +19,10 @@ class Population:
     rates_hz: Array  # of all its cells, recorded or not
 
 
-def populations_in(events: Iterable[Event]) -> dict[str, Population]:
+def populations_in(spikes: Iterable[Event]) -> dict[str, Population]:
     """Each recorded population, by name. Those of one module are together."""
     stretches: dict[str, list[dict[str, Any]]] = {}
-    for event in sorted((e for e in events if e.type == "Spikes"), key=lambda e: e.sender):
+    for event in sorted(spikes, key=lambda event: event.sender):
         stretches.setdefault(event.fields["population"], []).append(event.fields)
     return {name: _joined(each) for name, each in stretches.items()}
 
