@@ -14,7 +14,10 @@ EVENTS = (3, 8)  # the fewest and the most, once the thing has been placed
 
 
 def generate(count: int, seed: int) -> Iterator[Item]:
-    """Memory, reality, first-order and second-order questions in turn, each on a new story."""
+    """Memory, reality, first-order and second-order questions in turn, each on a new story.
+
+    Every container is on offer, so that a guess is right one time in six.
+    """
     rng = Random(seed)
     for index in range(count):
         world, thing = World(rng.sample(PEOPLE, 3)), rng.choice(THINGS)
@@ -31,7 +34,7 @@ def generate(count: int, seed: int) -> Iterator[Item]:
             ),
         )[index % 4]
         sentences = [Sentence(*numbered) for numbered in enumerate((*story, question), start=1)]
-        yield Item(str(index), tuple(sentences[:-1]), sentences[-1], key)
+        yield Item(str(index), tuple(sentences[:-1]), sentences[-1], key, CONTAINERS)
 
 
 def _tell(world: World, thing: str, container: str, rng: Random) -> Iterator[str]:
