@@ -49,9 +49,15 @@ def read_lines(path: Path, *, line_limit_mb: int = 1) -> Iterator[tuple[int, str
 
 
 def parse_json(text: str, path: Path, *, line: int = 1) -> Any:
-    """JSON that starts at `line` of `path`. The parser refuses nesting past 1,024 levels."""
+    """JSON that starts at `line` of `path`. It may be nested 254 levels deep."""
     try:
-        return orjson.loads(text)
+        value = orjson.loads(text)
+        orjson.dumps(value)  # deeper values parse, but can be neither recorded nor quoted
+        return value
+    except orjson.JSONEncodeError:
+        raise InputError(
+            f"{path}, line {line}: is nested deeper than the limit of 254 levels."
+        ) from None
     except orjson.JSONDecodeError as error:
         place = f"line {line + error.lineno - 1}, column {error.colno}"
         raise InputError(f"{path}, {place}: is not valid JSON: {error.msg}.") from None

@@ -53,6 +53,12 @@ def test_a_bad_task_is_refused_with_its_place(tmp_path, content, cause):
         read_tasks(write(tmp_path / "bad.json", content))
 
 
+def test_deep_nesting_is_refused(tmp_path):
+    (tmp_path / "deep.json").write_text('{"train":' + "[" * 1000 + "]" * 1000 + "}")
+    with pytest.raises(InputError, match="nested deeper"):
+        read_tasks(tmp_path / "deep.json")
+
+
 def test_version_1_of_a_replay_file_opens(tmp_path):
     recording = read_recordings(REPLAY, read_tasks(write(tmp_path / "tiny.json", TASK)))["tiny"]
     assert recording.shown.tests[0]["image_size"] == (1, 2)
