@@ -167,7 +167,7 @@ def test_repeat_asks_an_even_split_afresh_and_measures_drift(cli, ask, server):
     assert [q["earlier_correct"] for q in steady["questions"]] == [True, True, False, False]
     assert (steady["earlier_right"]["drift"], steady["earlier_wrong"]["drift"]) == (0, 0)
     assert all(request in earlier for request in server.requests)
-    cli("tomi", "repeat", *flags)
+    assert "another --seed" in cli("tomi", "repeat", *flags).stderr
     assert len(server.requests) == 12
 
     server.otherwise = lambda body: says("<answer>box</answer>")

@@ -51,6 +51,8 @@ class Sandbox:
     """Bubblewrap and resource limits. Without `isolated`, the limits alone."""
 
     def __init__(self, limits: Limits, *, isolated: bool = True) -> None:
+        if os.name != "posix":
+            raise InputError("Model-written code cannot be limited on Windows. Use WSL 2.")
         self.limits = limits
         self._walls = _bubblewrap() if isolated else []
         if isolated and (fault := self.call("same = str", "same", [""])[0].error):

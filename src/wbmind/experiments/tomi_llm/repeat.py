@@ -50,6 +50,8 @@ def repeat_questions(
         for row, number in track(jobs, "asking", len(jobs)):
             text = (not prompt and row["prompt"]) or fill(template, row["actions"], row["question"])
             rows.append(_again(row, number, text, seed, client))
+    if client.usage.reused == len(jobs):
+        note("These repeats were all asked before. For new samples, give another --seed.")
     questions = [
         _drift(rows[start : start + repetitions]) for start in range(0, len(rows), repetitions)
     ]
