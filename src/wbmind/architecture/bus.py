@@ -23,6 +23,7 @@ class Bus:
         self.now_ms = 0.0
         self._routes = wiring.routes
         self._tap = tap
+        self.is_tapped = tap is not None  # if not, what is sent only to be recorded can be left out
         # time, order, module, what to call, the message that led to it, whether it is a timer
         self._events: list[tuple[float, int, str, Any, Message | None, bool]] = []
         self._order = itertools.count()

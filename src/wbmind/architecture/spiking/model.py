@@ -56,8 +56,8 @@ drate/dt = (fast - rate) / tau_read : Hz  # the spike rate as a reader sees it
 dsway/dt = -sway / tau_sway + sqrt(2 / (tau_sway * dt)) * uniform : 1  # variance 1
 uniform = {UNIFORM.format("pool_draw")} : 1
 pool_draw : integer
-dpulse_left/dt = -1 : second
-dsilence_left/dt = -1 : second
+pulse_left : second
+silence_left : second
 i_bias : amp
 i_noise : amp
 i_sway : amp
@@ -69,7 +69,10 @@ POOL_INPUT = f"""
 {NEXT_DRAW.format("pool_draw")}
 is_pulsed = int(pulse_left > dt / 2)
 is_silenced = int(silence_left > dt / 2)
-i_pool = (i_bias + i_sway * sway + i_links + is_pulsed * i_pulse) * (1 - is_silenced)
+pulse_left = is_pulsed * (pulse_left - dt)
+silence_left = is_silenced * (silence_left - dt)
+i_pulse = is_pulsed * i_pulse  # a cue that is over leaves no record of itself
+i_pool = (i_bias + i_sway * sway + i_links + i_pulse) * (1 - is_silenced)
 """
 LINK = """
 w_fast : amp / Hz

@@ -17,6 +17,7 @@ from wbmind.architecture.spiking.lockstep import advance
 
 NOISE_PA = 240.0  # tuned here: moves a membrane by about 1.5 mV
 REPORT_EVERY_MS = 250.0
+LONGEST_STRETCH = 2000  # steps without a report, so that spikes do not pile up in a long delay
 
 _circuits: WeakKeyDictionary[Bus, Circuit] = WeakKeyDictionary()  # one to a session
 
@@ -46,7 +47,7 @@ class SpikingModule(module.Module):
             raise InputError(f"{self.name}.silence_at: only match to sample has such trials.")
         self.circuit = _circuits.setdefault(self.bus, Circuit())
         self._populations: dict[str, list[int]] = {}
-        record = self.params.record
+        record = self.params.record if self.bus.is_tapped else 0
         self._electrode = Electrode(self.name, self.circuit, record) if record else None
 
     def finish(self) -> None:
@@ -66,7 +67,13 @@ class SpikingModule(module.Module):
 
     def catch_up(self) -> None:
         """Bring the circuit to the present."""
-        advance(self.circuit, int(self.now_ms / STEP_MS))
+        present = int(self.now_ms / STEP_MS)
+        for step in range(self.circuit.steps + LONGEST_STRETCH, present, LONGEST_STRETCH):
+            advance(self.circuit, step)
+            for each in self.bus.modules.values():
+                if isinstance(each, SpikingModule):
+                    each._report()
+        advance(self.circuit, present)
         if self._electrode and self.now_ms - self._electrode.start_ms >= REPORT_EVERY_MS:
             self._report()
 
