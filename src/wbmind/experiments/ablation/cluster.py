@@ -122,6 +122,7 @@ def _local(workers: int) -> Iterator[Any]:
 
 
 def _join(address: str) -> Any:
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # `_lost` says it once
     try:
         return Client(address, timeout=CONNECT_S, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:

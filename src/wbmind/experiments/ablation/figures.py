@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -137,7 +138,7 @@ def _spreads(estimates: Sequence[Estimate]) -> list[list[float]]:
 
 def _beside(axes: Axes, y: int, text: str) -> None:
     """Write in a column to the right of a panel."""
-    place = {"xycoords": axes.get_yaxis_transform(), "textcoords": "offset points"}
+    place: dict[str, Any] = {"xycoords": axes.get_yaxis_transform(), "textcoords": "offset points"}
     axes.annotate(text, (1, y), (26, 0), ha="right", va="center", size=SMALL, **place)
 
 

@@ -47,7 +47,7 @@ class Work:
             for variant in variants:
                 for cell in variant.cells[task]:
                     self._cells.setdefault(cell.key, cell)
-                    for job in (cell, *_lessons([cell])):
+                    for job in _with_lessons([cell]):
                         self._row_of.setdefault(job.key, variant.row.name)
         self._failures: dict[str, Failure] = {}
         self._reported: set[tuple[str, str]] = set()
@@ -60,17 +60,17 @@ class Work:
         cells = list(self._cells.values())
         ledger.create()
         if means.starts_afresh(ledger.out):
-            for job in (*_lessons(cells), *cells):
+            for job in _with_lessons(cells):
                 ledger.drop(job)
         missing = [cell for cell in cells if not ledger.has(cell)]
-        lessons = [lesson for lesson in _lessons(cells) if not ledger.has(lesson)]
-        needed = {lesson.key for lesson in _lessons(missing)}
-        lessons = [lesson for lesson in lessons if lesson.key in needed]
+        untaught = {lesson.key for lesson in _lessons(cells) if not ledger.has(lesson)}
+        lessons = [lesson for lesson in _lessons(missing) if lesson.key in untaught]
         if len(missing) < len(cells):
             note(f"{len(cells) - len(missing)} of {len(cells)} cells are done already.")
         for lesson in lessons:
             note(f"{self._row_of[lesson.key]}: {_and(lesson.slots)} must learn first.")
-        if jobs := [*lessons, *missing]:
+        jobs: list[Job] = [*lessons, *missing]
+        if jobs:
             workers = min(means.workers or CPU_COUNT, len(jobs))
             with hire(self._study.kit, workers, means.scheduler) as crew:
                 for _ in track(self._run(crew, ledger, jobs), "cells", len(missing)):
@@ -126,6 +126,10 @@ def _lessons(cells: Iterable[Cell]) -> list[Lesson]:
         while lesson:
             found[lesson.key], lesson = lesson, lesson.after
     return list(found.values())
+
+
+def _with_lessons(cells: Sequence[Cell]) -> list[Job]:
+    return [*_lessons(cells), *cells]
 
 
 def _and(names: Sequence[str]) -> str:
