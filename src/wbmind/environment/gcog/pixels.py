@@ -94,7 +94,7 @@ def _load(path: Path) -> Array:
             width, height = image.size
             if width == height and width in SIDES_PX:
                 return np.asarray(image.convert("RGB"))
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+    except (OSError, ValueError, SyntaxError, MemoryError, Image.DecompressionBombError) as error:
         cause = getattr(error, "strerror", None) or error
         raise MalformedError(f"{path}: cannot be read as a PNG: {cause}") from None
     raise MalformedError(

@@ -53,7 +53,8 @@ def _trial(record: Any, form: str, line: int, folder: Path) -> Trial:
     else:
         scene = parse_scene(required(record, "objects", owner))
     tags = {tag: _text(record[tag], tag) for tag in _TAGS if record.get(tag) is not None}
-    return Trial(_text(record.get("id", line), "id"), tree, scene, parse_key(record), tags)
+    name = line if record.get("id") is None else record["id"]
+    return Trial(_text(name, "id"), tree, scene, parse_key(record), tags)
 
 
 def _text(value: object, key: str) -> str:

@@ -84,7 +84,9 @@ def _object(record: Any) -> Object:
     color, shape = _name(record, "color", "an object"), _name(record, "shape", "an object")
     x, y = record.get("x"), record.get("y")
     if x not in range(GRID) or y not in range(GRID) or bool in (type(x), type(y)):
-        raise MalformedError(f'{color} {shape} needs whole numbers from 0 to 9 as "x" and "y"')
+        raise MalformedError(
+            f'{color} {shape} needs whole numbers from 0 to 9, not in quotes, as "x" and "y"'
+        )
     return Object(int(x), int(y), color, shape)
 
 
@@ -113,10 +115,10 @@ def parse_key(record: Mapping[str, Any]) -> Value | None:
     return answer
 
 
-def from_target(target: object) -> Value:
-    if type(target) is not int or not 0 <= target < len(CLASSES):
+def from_target(target: Any) -> Value:
+    if type(target) not in (int, float) or target not in range(len(CLASSES)):
         raise MalformedError(f'"target" must be a class from 0 to {len(CLASSES) - 1}')
-    return CLASSES[target]
+    return CLASSES[int(target)]
 
 
 def tree_json(tree: Tree) -> dict[str, Any]:

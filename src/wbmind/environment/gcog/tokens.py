@@ -1,11 +1,11 @@
 """Trials as the official token arrays, in an `.npz` file, both ways."""
 
-import zipfile
-import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.lib.npyio import NpzFile
 
 from wbmind.architecture.errors import InputError
 from wbmind.architecture.files import MEGABYTE, reading, replacing
@@ -52,22 +52,17 @@ def read_tokens(path: Path) -> Iterator[Trial]:
 
 
 def _load(path: Path) -> dict[str, Array]:
-    try:
-        with reading(path), zipfile.ZipFile(path) as archive:
-            unpacked = sum(member.file_size for member in archive.infolist())
-        arrays = {}
-        if unpacked <= MAX_UNPACKED_MB * MEGABYTE:
-            with np.load(path, allow_pickle=False) as file:
-                arrays = {key: np.asarray(file[key]) for key in file}
-    except InputError:
-        raise
-    except (zipfile.BadZipFile, zlib.error, ValueError, EOFError, MemoryError) as error:
-        raise InputError(f"{path}: is not an .npz file of plain arrays: {error}.") from None
-    if unpacked > MAX_UNPACKED_MB * MEGABYTE:
+    with reading(path), path.open("rb") as file:
+        try:
+            with NpzFile(file, allow_pickle=False) as archive:
+                unpacked = sum(member.file_size for member in archive.zip.infolist())
+                fits = unpacked <= MAX_UNPACKED_MB * MEGABYTE
+                arrays = {key: np.asarray(archive[key]) for key in archive if fits}
+        except Exception as error:  # damage surfaces from zipfile, zlib and NumPy as a dozen types
+            raise InputError(f"{path}: is not an .npz file of plain arrays: {error}.") from None
+    if not fits:
         raise InputError(f"{path}: unpacks to more than the limit of {MAX_UNPACKED_MB} MB.")
     _check_layout(arrays, path)
-    if "target" in arrays and arrays["target"].dtype.kind == "f":
-        arrays["target"] = arrays["target"].astype(int)
     return arrays
 
 
@@ -134,7 +129,7 @@ def _query(row: list[float]) -> Query:
 def write_tokens(path: Path, trials: Iterable[Trial]) -> None:
     """Write complete trees with keys. Rules are padded to the longest."""
     rules, stimuli = [], []
-    columns: dict[str, list[object]] = {}
+    columns: dict[str, Any] = {}
     for trial in trials:
         rules.append(np.array(_rule_rows(trial.tree), np.uint8))
         stimuli.append(_stimulus(trial.scene))
@@ -144,9 +139,9 @@ def write_tokens(path: Path, trials: Iterable[Trial]) -> None:
     lengths = np.array([len(rule) for rule in rules])
     padded = np.zeros((len(rules), lengths.max(), len(_END)), np.uint8)
     padded[np.arange(lengths.max()) < lengths[:, None]] = np.concatenate(rules)
-    arrays = {"rule": padded, "rule_length": lengths, "stimulus": stimuli, **columns}
+    arrays: dict[str, Any] = {"rule": padded, "rule_length": lengths, "stimulus": stimuli}
     with replacing(path) as scratch:
-        np.savez_compressed(scratch, **arrays)  # type: ignore[arg-type]
+        np.savez_compressed(scratch, **arrays, **columns)
 
 
 def _stimulus(scene: Scene) -> Array:

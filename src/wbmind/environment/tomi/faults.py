@@ -5,6 +5,12 @@ from collections.abc import Sequence
 from wbmind.environment.tomi.grammar import Event, Question, folded
 
 UNEXPLAINED = "unexplained"
+KINDS = {
+    "bystander": "label fault: a third person came in, and the key has both minds see the move",
+    "unseen return": "label fault: the key has the mover, who left, know that the other came back",
+    "undetermined": "label fault: who finds the thing moved cannot tell whether the other knows",
+    UNEXPLAINED: "no known fault of the labels",
+}
 
 
 def label_fault(question: Question, events: Sequence[Event], label: str, answer: object) -> str:

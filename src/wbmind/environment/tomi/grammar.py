@@ -127,8 +127,8 @@ def parse_item(item: Item) -> tuple[Question, list[Event]]:
 
 @lru_cache(maxsize=4096)
 def folded(name: str) -> str:
-    """What all spellings of a name share, whatever their case and Unicode form."""
-    return unicodedata.normalize("NFC", name.casefold())
+    """What all spellings of a name share, whatever their case, apostrophe and Unicode form."""
+    return unicodedata.normalize("NFKC", name).casefold().replace("\u2019", "'")
 
 
 def _spelled_alike(question: Question, events: list[Event]) -> tuple[Question, list[Event]]:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from wbmind.architecture.errors import InputError, invalid
 from wbmind.architecture.files import parse_json, read_json, read_lines
@@ -18,24 +19,33 @@ MAX_JSON_MB = 64
 _NUMBERED = re.compile(r"(\d{1,9})[.)]?\s+(.*)", re.DOTALL)
 _BETWEEN_SENTENCES = re.compile(r"(?<=[.?]) ")
 _KEYED = re.compile(r"\? *\t([^\t]*)")
-_CHOICE_LETTER = re.compile(r"(?:^|,)\s*[A-Z]\.\s+")
 
 
-class _Record(BaseModel):
+def _split_at(pattern: str) -> BeforeValidator:
+    """For a list that may come as one string."""
+    return BeforeValidator(lambda text: re.split(pattern, text) if isinstance(text, str) else text)
+
+
+_Tag = Annotated[
+    str | None, BeforeValidator(lambda tag: str(tag).lower() if isinstance(tag, bool) else tag)
+]
+
+
+class _Record(BaseModel, coerce_numbers_to_str=True):
     """An item of either JSON format."""
 
-    story: str | list[str]
+    story: Annotated[list[str], _split_at(r"\r\n?|\n")]
     question: str
     answer: str | None = None
-    id: str | int | None = None
-    sample_id: str | int | None = None
+    id: str | None = None
+    sample_id: str | None = None
     containers: list[str] | None = None
-    choices: str | list[str] | None = None
-    question_type: str | None = None
-    story_type: str | None = None
-    prompting_type: str | None = None
-    deception: bool | None = None
-    story_length: int | None = None
+    choices: Annotated[list[str] | None, _split_at(r"(?:^|,)\s*[A-Z]\.\s+")] = None
+    question_type: _Tag = None
+    story_type: _Tag = None
+    prompting_type: _Tag = None
+    deception: _Tag = None
+    story_length: _Tag = None
 
 
 _TAGS = ("question_type", "story_type", "prompting_type", "deception", "story_length")
@@ -113,6 +123,8 @@ def _text_sentences(path: Path, source: str) -> Iterator[tuple[int | None, Sente
         if match := _KEYED.search(rest):
             text, key = rest[: match.start() + 1], match[1].strip() or None
         sentences = _sentences(line, text, source)
+        if "?" in text and not sentences[-1].text.endswith("?"):
+            raise InputError(f"{source} {line}: text follows the question. Put a tab before a key.")
         for sentence in sentences:
             opens, closes = sentence is sentences[0], sentence is sentences[-1]
             yield number if opens else None, sentence, key if closes else None
@@ -145,27 +157,20 @@ def _from_record(content: object, count: int, where: str) -> Item:
         raise InputError(f"{where}: the story is empty.")
     _check_length(story, where)
     choices = record.containers or record.choices or []
-    if isinstance(choices, str):
-        choices = _CHOICE_LETTER.split(choices)
     return Item(
-        id=str(next(name for name in (record.id, record.sample_id, count) if name is not None)),
+        id=record.id or record.sample_id or str(count),
         story=tuple(story),
         question=_sentence(story[-1].line + 1, _unnumbered(record.question.strip())[1], source),
         expected=(record.answer or "").strip() or None,
         choices=tuple(filter(None, map(str.strip, choices))),
-        tags={
-            tag: str(value).lower() if isinstance(value, bool) else str(value)
-            for tag in _TAGS
-            if (value := getattr(record, tag)) is not None
-        },
+        tags={tag: value for tag in _TAGS if (value := getattr(record, tag))},
         source=source,
     )
 
 
-def _story(story: str | list[str], source: str) -> list[Sentence]:
+def _story(lines: list[str], source: str) -> list[Sentence]:
     """A numbered story may open with an instruction, which is no part of it, as `***` is not."""
-    lines = [text.strip() for text in (story.splitlines() if isinstance(story, str) else story)]
-    parts = [_unnumbered(text) for text in lines if text.strip("* ")]
+    parts = [_unnumbered(text) for text in map(str.strip, lines) if text.strip("* ")]
     first = next((index for index, (number, _) in enumerate(parts) if number), 0)
     if first and (parts[first][0] != 1 or any(parse_event(text) for _, text in parts[:first])):
         first = 0

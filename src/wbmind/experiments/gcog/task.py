@@ -1,6 +1,6 @@
 """gCOG trials put to a brain, and scored."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from wbmind.architecture.bus import Tap
 from wbmind.architecture.config import BrainConfig
@@ -12,7 +12,7 @@ from wbmind.environment.gcog.words import instruction_words
 from wbmind.experiments.assembly import assemble
 from wbmind.experiments.gcog.senses import SceneSenses
 from wbmind.experiments.questions.session import SLOTS, ask
-from wbmind.experiments.questions.task import Result, Task
+from wbmind.experiments.questions.task import GUESS, Result, Task
 from wbmind.programs.trees import TREES
 
 
@@ -25,6 +25,11 @@ class Gcog(Task[Trial]):
         "The scene-blind guess is the likeliest answer given the instruction alone. "
         "A trial's operator is that of the leaf reached."
     )
+    kinds: ClassVar = GUESS | {
+        "wrong": "the tree and the scene give another answer",
+        "faulty key": "the tree and the scene give the brain's answer",
+        "missing object": "a query on the way names an object that the scene lacks",
+    }
     groupings = ("split", "depth", "operator", "distractors")
 
     def __init__(self, config: BrainConfig, *, form: str = "tree") -> None:

@@ -42,7 +42,7 @@ def _plot(name: str, groups: Mapping[str, Mapping[str, Any]], baseline: str) -> 
     figure = new_figure(8.5, 4.2 if worded else 3.0)
     axes = figure.subplots()
     places = np.arange(len(counts))
-    errors = 100 * np.maximum(0, [accuracy - low, high - accuracy])
+    errors = (100 * np.maximum(0, [accuracy - low, high - accuracy])).tolist()
     axes.bar(places - 0.2, 100 * accuracy, 0.4, yerr=errors, color=PALETTE[0], label="brain")
     axes.bar(places + 0.2, [100 * c["baseline"] for c in counts], 0.4, color="#aaa", label=baseline)
     slant = {"rotation": 30, "ha": "right"} if worded else {}

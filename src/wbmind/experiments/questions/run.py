@@ -16,7 +16,7 @@ from wbmind.experiments.sessions import run_sessions
 
 FILES = ("answers.csv", "results.json", "report.html", "trace.mcap")
 LISTED = 10_000  # disagreements kept for the JSON and the page; answers.csv has them all
-SHOWN = 10  # disagreements, and groups of one kind, beyond which the terminal is spared
+SHOWN = 10  # disagreements in the terminal, and items that need no progress bar
 
 
 @dataclass
@@ -147,9 +147,10 @@ def _show(task: Task[Any], summary: Mapping[str, Any]) -> None:
         ]
         show_table((grouping.replace("_", " "), "n", "correct", "accuracy", task.baseline), rows)
     if listed := summary["disagreements"]:
-        show_table(("disagreement with the key", "n"), summary["disagreement_kinds"].items())
-        rows = [tuple(map(spell, miss.values())) for miss in listed[:SHOWN]]
-        show_table(("id", "answer", "key", "kind"), rows, text_columns=4)
+        kinds = [(kind, task.kinds[kind], n) for kind, n in summary["disagreement_kinds"].items()]
+        show_table(("disagreement with the key", "meaning", "n"), kinds, text_columns=2)
+        misses = [tuple(map(spell, miss.values())) for miss in listed[:SHOWN]]
+        show_table(("id", "answer", "key", "kind"), misses, text_columns=4)
         if len(listed) > SHOWN:
             show(f"These are the first {SHOWN}; --json and --out DIR list the others too.")
     show(

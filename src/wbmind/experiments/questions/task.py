@@ -35,6 +35,9 @@ class Result:
     disagreement: str = ""  # its kind, if the answer is not the key
 
 
+GUESS = {"guess": "the brain had lost the answer, or never had it"}
+
+
 def spell(answer: object) -> str:
     """An answer as text: a name as it is, and anything else as JSON."""
     return answer if isinstance(answer, str) else orjson.dumps(answer).decode()
@@ -47,6 +50,7 @@ class Task(ABC, Generic[Item]):
     title: ClassVar[str]
     baseline: ClassVar[str]  # the name of the simple rule that results are set beside
     note: ClassVar[str]  # what a reader of the report should know
+    kinds: ClassVar[Mapping[str, str]]  # what each kind of disagreement means
     groupings: ClassVar[tuple[str, ...]]  # all that `Result.groups` can have
 
     def __init__(self, config: BrainConfig, settings: Mapping[str, Any]) -> None:

@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from wbmind.architecture.brain import Brain
 from wbmind.architecture.bus import Tap
 from wbmind.architecture.config import BrainConfig
 from wbmind.architecture.messages.control import Answer
-from wbmind.environment.tomi.faults import label_fault
+from wbmind.environment.tomi.faults import KINDS, label_fault
 from wbmind.environment.tomi.grammar import folded, parse_item
 from wbmind.environment.tomi.items import Item
 from wbmind.environment.tomi.readers import read_items
 from wbmind.environment.tomi.tracker import trivial_answer
 from wbmind.experiments.assembly import assemble
 from wbmind.experiments.questions.session import SLOTS, ask
-from wbmind.experiments.questions.task import Result, Task
+from wbmind.experiments.questions.task import GUESS, Result, Task
 from wbmind.experiments.tomi.senses import StorySenses, Telling
 from wbmind.programs.beliefs import belief_program
 
@@ -35,6 +35,7 @@ class Tomi(Task[Item]):
         "The rules for seeing, leaving and trusting are built in, not learned. The trivial rule "
         "gives the first place for a memory question, and the real place for any other."
     )
+    kinds: ClassVar = GUESS | KINDS
     groupings = (
         "order",
         "question_type",
