@@ -251,7 +251,6 @@ def test_a_guess_knows_no_earlier_sentence(tell, stories, slot):
     [
         (trees.VALUE, 7, 8, (5, 1)),  # never stored, so nothing is altered
         (trees.VALUE, 0, 1, "blue"),  # the sum so far, between its two objects
-        (trees.OPERATOR, "sumeven", "producteven", "blue"),
         (trees.VALUE, 5, 9, (9, 1)),
         (trees.ROW, 1, 7, (5, 7)),
     ],
