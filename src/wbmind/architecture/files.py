@@ -13,6 +13,7 @@ import orjson
 from wbmind.architecture.errors import InputError
 
 MEGABYTE = 1 << 20
+MAX_DEPTH = 254  # deeper JSON parses, but can be neither recorded nor quoted
 
 
 @contextmanager
@@ -49,18 +50,23 @@ def read_lines(path: Path, *, line_limit_mb: int = 1) -> Iterator[tuple[int, str
 
 
 def parse_json(text: str, path: Path, *, line: int = 1) -> Any:
-    """JSON that starts at `line` of `path`. It may be nested 254 levels deep."""
+    """JSON that starts at `line` of `path`. It may be nested `MAX_DEPTH` levels deep."""
     try:
         value = orjson.loads(text)
-        orjson.dumps(value)  # deeper values parse, but can be neither recorded nor quoted
-        return value
-    except orjson.JSONEncodeError:
-        raise InputError(
-            f"{path}, line {line}: is nested deeper than the limit of 254 levels."
-        ) from None
     except orjson.JSONDecodeError as error:
         place = f"line {line + error.lineno - 1}, column {error.colno}"
         raise InputError(f"{path}, {place}: is not valid JSON: {error.msg}.") from None
+    if text.count("[") + text.count("{") > MAX_DEPTH and _is_too_deep(value):
+        raise InputError(f"{path}, line {line}: is nested deeper than {MAX_DEPTH} levels.")
+    return value
+
+
+def _is_too_deep(value: Any) -> bool:
+    level: list[Any] = [[value]]
+    for _ in range(MAX_DEPTH + 1):
+        inside = (part.values() if type(part) is dict else part for part in level)
+        level = [part for parts in inside for part in parts if type(part) in (dict, list)]
+    return bool(level)
 
 
 def read_json(path: Path, *, limit_mb: int) -> Any:

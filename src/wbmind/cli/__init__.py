@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so that help is quick."""
 
+import io
 import os
 import sys
 
@@ -29,6 +30,8 @@ app.add_typer(spikes.app, name="spikes")
 
 def main() -> None:
     """Run a command. Bad input exits 2, any other failure 1, and Ctrl+C 130."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # results hold users' text, in any locale
     try:
         app()
     except BrokenPipeError:
