@@ -71,6 +71,7 @@ def test_the_recorded_gpt4_replies_give_the_recorded_verdicts(cli, shared_data):
     assert [row["passed_first_test"] for row in rows()] == recorded
     assert run.json["by_try"] == [20, 3, 0, 1]
     assert "a699fb00" in run.stderr
+    assert "a699fb00 was recorded in an encoding of its own" in Path("out/report.html").read_text()
 
 
 def test_feedback_shows_the_true_input_what_was_made_and_what_was_wanted(server, solve):

@@ -12,6 +12,7 @@ from PIL import Image, ImageColor
 
 from wbmind.architecture.files import write_csv, write_json, write_text
 from wbmind.architecture.messages.synthesis import Grid
+from wbmind.environment.arc.encoding import ENCODINGS
 from wbmind.experiments.arc.scoring import Result
 from wbmind.experiments.console import plain, show, show_json, show_table
 from wbmind.experiments.pages import write_page
@@ -47,6 +48,7 @@ def write_files(
         usage=summary["usage"],
         settings=settings,
         outcomes=OUTCOMES,
+        encodings=ENCODINGS,
         picture=_picture,
         dialogue=_dialogue,
     )
