@@ -108,16 +108,18 @@ def _trains(name: str, population: Population, end_ms: float) -> Iterator[neo.Sp
 
 
 def _epochs(about: About, end_ms: float) -> Iterator[neo.Epoch]:
-    """Each trial, its delay and its choice, annotated with the sample."""
+    """An epoch for each trial, annotated with the sample.
+
+    So that it reads back unchanged, it has two spans at least, and their labels are equally long:
+    a MATLAB file turns a lone span into a scalar, and pads the shorter labels.
+    """
     for timing, trial in zip(trials_of("dm2s", about), about["trials"], strict=False):
         shown_ms = trial["shown_step"] * about["step_ms"]
-        spans = {
-            "trial": (timing.start_ms, min(timing.end_ms, end_ms)),
-            "delay": (shown_ms - trial["delay_ms"], shown_ms),
-            "choice": (shown_ms, timing.answered_ms),
-        }
+        spans = {"trial": (timing.start_ms, min(timing.end_ms, end_ms))}
+        if trial["delay_ms"]:
+            spans["delay"] = shown_ms - trial["delay_ms"], shown_ms
+        spans["probe"] = shown_ms, timing.answered_ms
+        starts, ends = np.transpose([*spans.values()]) * pq.ms
         facts = {attribute: trial["sample"][attribute] for attribute in ATTRIBUTES}
         facts |= {"trial": timing.index, "verdict": timing.verdict}
-        for name, (start, end) in spans.items():
-            if end > start:
-                yield neo.Epoch([start] * pq.ms, [end - start] * pq.ms, [name], name=name, **facts)
+        yield neo.Epoch(starts, ends - starts, [*spans], name=f"trial {timing.index}", **facts)
