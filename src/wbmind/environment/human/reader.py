@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -100,11 +101,12 @@ def _column(heading: str) -> str:
 
 
 def _paradigm(columns: list[str], path: Path) -> Paradigm:
-    for name in columns:
-        if name.removesuffix("_se") in _BOUNDS and columns.count(name) > 1:
+    counts = Counter(columns)
+    for name, count in counts.items():
+        if name.removesuffix("_se") in _BOUNDS and count > 1:
             raise InputError(f'{path}: has two columns for "{name}". Keep one.')
         for timing in ("delay", "array"):
-            if name.startswith(timing) and f"{timing}_ms" not in columns:
+            if name.startswith(timing) and f"{timing}_ms" not in counts:
                 raise InputError(
                     f'{path}: has a column "{name:.40}" but no "{timing}_ms". '
                     "Give the time in milliseconds, under that name."
