@@ -18,6 +18,7 @@ from wbmind.architecture.trace import layout
 from wbmind.architecture.trace.codec import encode, schema_of
 from wbmind.architecture.trace.spool import Spool
 
+ENCODED_TOGETHER = 200  # a run of messages takes half the time of each as it comes
 BATCH_MESSAGES = 600  # small sessions share a chunk, up to about this many messages
 BATCH_SHARE = 0.02  # and up to this share of those written, so that a short run loses none
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -40,20 +41,41 @@ class Recorder:
 
     def __init__(self, *, images: bool = False) -> None:
         self.images = images
-        self.channels: list[tuple[str, str, bytes]] = []  # sender, type name, schema
-        self.records = Spool()
+        self._channels: list[tuple[str, str, bytes]] = []
+        self._records = Spool()
+        self._waiting: list[Message] = []
         self._numbers: dict[tuple[str, type], int] = {}
 
     def __call__(self, message: Message) -> None:
-        key = (message.sender, type(message))
-        channel = self._numbers.get(key)
-        if channel is None:
-            channel = self._numbers[key] = len(self.channels)
-            self.channels.append((message.sender, key[1].__name__, schema_of(message)))
-        content = _unseen(message) if type(message) is Frame and not self.images else message
-        self.records.append((channel, message.time_ms, encode(content)))
+        self._waiting.append(message)
+        if len(self._waiting) >= ENCODED_TOGETHER:
+            self._encode()
+
+    @property
+    def channels(self) -> list[tuple[str, str, bytes]]:
+        """The sender, type name and schema of each kind of message so far."""
+        self._encode()
+        return self._channels
+
+    @property
+    def records(self) -> Spool:
+        """Every message so far, with its place in `channels`."""
+        self._encode()
+        return self._records
+
+    def _encode(self) -> None:
+        for message in self._waiting:
+            key = (message.sender, type(message))
+            channel = self._numbers.get(key)
+            if channel is None:
+                channel = self._numbers[key] = len(self._channels)
+                self._channels.append((message.sender, key[1].__name__, schema_of(message)))
+            content = _unseen(message) if type(message) is Frame and not self.images else message
+            self._records.append((channel, message.time_ms, encode(content)))
+        self._waiting.clear()
 
     def __getstate__(self) -> dict[str, Any]:
+        self._encode()
         return vars(self) | {"_numbers": {}}  # a class from a user's file does not pickle
 
 

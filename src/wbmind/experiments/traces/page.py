@@ -24,7 +24,7 @@ from wbmind.experiments.traces.wording import describe, key_name, value_text
 
 # They share one scope, so each comes after those whose constants it needs at once.
 SCRIPTS = (
-    *("dom", "session", "mind", "timeline", "account"),
+    *("dom", "session", "mind", "rasters", "timeline", "account"),
     *("stage-dm2s", "stage-gcog", "stage-tomi", "stage-arc", "app"),
 )
 

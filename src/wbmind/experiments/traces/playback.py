@@ -43,18 +43,19 @@ class Playback(Bus):
     def play(self, events: Sequence[Event], inbox: Mapping[int, Message]) -> None:
         """Deliver `inbox`, whose keys are ids in `events`, just as it was sent."""
         live: Collection[str] = self.modules
-        spoke_at_ms = math.nan
+        spoke_at_ms, end_ms = math.nan, events[-1].time_ms if events else 0.0
+        parting = {e.id for e in events if e.time_ms == end_ms and not e.causes}  # from `finish`
         for event in events:
             if event.sender in live:
-                spoke_at_ms = event.time_ms
+                spoke_at_ms = spoke_at_ms if event.id in parting else event.time_ms
             elif event.id in inbox:
                 if spoke_at_ms == event.time_ms:  # in that moment, a live module went first
                     self.run(math.nextafter(event.time_ms, math.inf))
                 self.run(event.time_ms)
                 self._deliver(inbox[event.id])
-        end_ms = events[-1].time_ms if events else 0.0
         self.run(math.nextafter(end_ms, math.inf) if spoke_at_ms == end_ms else end_ms)
-        if any(due for (sender, _), due in self._due.items() if sender in live):
+        self.now_ms = end_ms
+        if any(set(due) - parting for (sender, _), due in self._due.items() if sender in live):
             self.run(end_ms + GRACE_MS)
         self.finish()
 

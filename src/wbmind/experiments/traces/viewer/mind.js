@@ -56,9 +56,8 @@ function beliefRows({ variants, probabilities }) {
 function loopRows(session, { fields }) {
   const names = session.byId.get(fields.bids)?.fields.names ?? [];
   const full = Math.max(...fields.pallidum) || 1;
-  const rows = names.map((name, index) => {
-    const output = fields.pallidum[index] ?? 0;
-    return meter(name, output / full, output.toFixed(2), index === fields.choice);
-  });
+  const channels = names.map((name, index) => [name, fields.pallidum[index] ?? 0, index === fields.choice]);
+  channels.sort((a, b) => b[2] - a[2] || a[1] - b[1]);
+  const rows = channels.map(([name, output, won]) => meter(name, output / full, output.toFixed(2), won));
   return [html("p", { class: "muted" }, `${fields.loop} loop`), rows];
 }

@@ -1,8 +1,7 @@
 // The timeline: a lane for each module, arrows for causes, and rasters under them.
 
 const LANE_PX = 24;
-const RASTER_LANES = 2; // the height of one population's raster
-const MARGIN = { l: 118, r: 10, t: 6, b: 24 };
+const MARGIN = { l: 142, r: 10, t: 6, b: 24 };
 const MAX_ARROWS = 60;
 const ARROWS_END = new Set(["Store", "Posterior", "Query", "Frame", "Action", "Saccade", "Listen", "Reread", "Attend"]);
 const SPREAD = 0.6; // of a lane, for messages that one module sends at one moment
@@ -28,12 +27,12 @@ class Timeline {
     this.lanes = [...senders].sort((a, b) => order.indexOf(a) - order.indexOf(b));
     this.points = events.filter(isMessage);
     this.nudges = new Map(nudgesOf(this.points));
-    const rasters = rasterTraces(events, this.lanes.length);
-    const rows = Math.max(1, this.lanes.length + RASTER_LANES * rasters.length);
+    const rasters = (this.rasters = rastersOf(session, this.lanes.length));
+    const rows = rasters.reduce((sum, raster) => sum + raster.rows, Math.max(1, this.lanes.length));
     const [first, last] = [events.at(0)?.time_ms ?? 0, events.at(-1)?.time_ms ?? 1];
     const pad = (last - first) * 0.015 || 1;
     const layout = {
-      height: Math.max(150, Math.min(rows * LANE_PX, 0.42 * innerHeight)) + MARGIN.t + MARGIN.b,
+      height: Math.max(150, Math.min(rows * LANE_PX, 0.36 * innerHeight)) + MARGIN.t + MARGIN.b,
       margin: MARGIN,
       showlegend: false,
       hovermode: "closest",
@@ -46,19 +45,21 @@ class Timeline {
       },
       yaxis: {
         range: [rows - 0.5, -0.6],
-        tickvals: [...this.lanes.keys(), ...rasters.map((raster) => raster.meta)],
+        tickvals: [...this.lanes.keys(), ...rasters.map(({ top, rows }) => top + rows / 2)],
         ticktext: [...this.lanes, ...rasters.map((raster) => raster.name)].map(escaped),
         ticklabelstandoff: 6,
         fixedrange: true,
         zeroline: false,
+        showgrid: rasters.length === 0,
         gridcolor: "#e6eaef",
       },
     };
     const isNew = !this.plot.data;
     const config = { displayModeBar: false, responsive: true, doubleClick: "reset", showTips: false };
     this.plot.style.height = `${layout.height}px`;
-    await Plotly.react(this.plot, [this.markers(story), ...rasters], layout, config);
+    await Plotly.react(this.plot, [this.markers(story)], layout, config);
     if (isNew) this.listen();
+    this.redraw();
   }
 
   markers(story) {
@@ -84,7 +85,7 @@ class Timeline {
   listen() {
     const tip = byId("tip");
     this.plot.on("plotly_click", ({ points }) => this.choose(this.points[points[0].pointIndex]));
-    this.plot.on("plotly_afterplot", () => this.moveCursor(this.now));
+    this.plot.on("plotly_afterplot", () => this.redraw());
     this.plot.on("plotly_unhover", () => (tip.hidden = true));
     this.plot.on("plotly_hover", ({ points }) => {
       const event = this.points[points[0].pointIndex];
@@ -96,10 +97,19 @@ class Timeline {
     });
   }
 
-  pixel(ms) {
-    const [from, to] = this.plot.layout.xaxis.range;
+  /** What lies over the plot follows its zoom and size. */
+  redraw() {
+    const { xaxis, yaxis, height } = this.plot.layout;
+    const [[from, to], [bottom, top]] = [xaxis.range, yaxis.range];
     const width = this.plot.clientWidth - MARGIN.l - MARGIN.r;
-    return MARGIN.l + (width * (ms / 1000 - from)) / (to - from);
+    const y = (row) => MARGIN.t + ((height - MARGIN.t - MARGIN.b) * (row - top)) / (bottom - top);
+    this.pixel = (ms) => MARGIN.l + (width * (ms / 1000 - from)) / (to - from);
+    this.moveCursor(this.now);
+    const frame = [from, to, width, height].join();
+    if (frame !== this.drawn?.frame || this.rasters !== this.drawn.rasters) {
+      drawRasters(this.rasters, this.plot, this.pixel, y);
+    }
+    this.drawn = { frame, rasters: this.rasters };
   }
 
   moveCursor(ms) {
@@ -146,22 +156,4 @@ function nudgesOf(events) {
   return [...moments.values()]
     .filter((group) => group.length > 1)
     .flatMap((group) => group.map((event, at) => [event, SPREAD * (at / (group.length - 1) - 0.5)]));
-}
-
-function rasterTraces(events, firstRow) {
-  const spikes = events.filter((event) => !isMessage(event));
-  const populations = Map.groupBy(spikes, (event) => event.fields.population);
-  return [...populations].map(([name, batches], index) => {
-    const top = firstRow + RASTER_LANES * index - 0.4;
-    const height = RASTER_LANES - 0.2;
-    return {
-      name,
-      meta: top + height / 2,
-      x: batches.flatMap(({ fields }) => fields.times_ms.map((ms) => ms / 1000)),
-      y: batches.flatMap(({ fields }) => fields.cells.map((c) => top + (height * c) / fields.size)),
-      mode: "markers",
-      hoverinfo: "skip",
-      marker: { color: laneColor(batches[0].sender), size: 1.6 },
-    };
-  });
 }
