@@ -49,7 +49,7 @@ def decode_rule(
     mean map would not do: leaving a session out of it puts rules that look alike below chance.
     """
     edges = np.linspace(0, screen_px, CELLS + 1)
-    counts = np.array([np.histogram2d(*gaze.T, bins=edges)[0].ravel() for gaze in gazes])
+    counts = np.array([np.histogramdd(gaze, (edges, edges))[0].ravel() for gaze in gazes])
     maps = np.sqrt(counts)  # evens out the variance of counts
     distances = cdist(maps, maps)
     np.fill_diagonal(distances, np.inf)

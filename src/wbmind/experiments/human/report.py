@@ -1,6 +1,7 @@
 """The comparison as pictures, a page and terminal tables."""
 
 from collections.abc import Iterable, Sequence
+from itertools import cycle
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from wbmind.experiments.human.measures import PLATEAU_FROM, agreement, capacity
 from wbmind.experiments.pages import PALETTE, new_figure, write_page
 
 MODEL_COLOUR, PEOPLE_COLOUR = PALETTE[0], PALETTE[-1]
+DASHES = ("-", "--", ":", "-.")
 LABELS = {
     "change": "Change detection",
     "report": "Colour report",
@@ -65,11 +67,15 @@ def spell(estimate: Estimate | None, digits: int) -> str:
     return f"{mean} ({low} to {high})" if estimate.low < estimate.high else mean
 
 
-def plot(axes: Axes, points: dict[float, Estimate], colour: str, label: str | None = None) -> None:
+def plot(
+    axes: Axes, points: dict[float, Estimate], colour: str, label: str = "", dashes: str = "-"
+) -> None:
     """A line of means with their intervals."""
     mean, low, high = np.array(list(points.values())).T
     bars = np.maximum(0, [mean - low, high - mean])
-    axes.errorbar(list(points), mean, bars, fmt="o-", ms=4, capsize=3, color=colour, label=label)
+    axes.errorbar(
+        list(points), mean, bars, fmt=f"o{dashes}", ms=4, capsize=3, color=colour, label=label
+    )
     axes.spines[["top", "right"]].set_visible(False)
 
 
@@ -111,7 +117,7 @@ def _section(comparison: Comparison, study: Study, conditions: list[Condition]) 
 
 def _timings(conditions: list[Condition]) -> str:
     arrays, delays = (
-        ", ".join(f"{ms:g}" for ms in sorted({getattr(each, timing) for each in conditions}))
+        " or ".join(f"{ms:g}" for ms in sorted({getattr(each, timing) for each in conditions}))
         for timing in ("array_ms", "delay_ms")
     )
     return f"The model saw the array for {arrays} ms, and waited {delays} ms."
@@ -140,17 +146,25 @@ def _curves(study: Study, model: Summary) -> Figure:
     sides = (("people", study.summary, PEOPLE_COLOUR), ("model", model, MODEL_COLOUR))
     for axes, measure in zip(figure.subplots(1, len(measures)), measures, strict=True):
         for side, summary, colour in sides:
-            lines: dict[Condition, dict[float, Estimate]] = {}  # one for each of the other timings
+            lines: dict[str, dict[float, Estimate]] = {}  # one for each of the other timings
             for condition, estimates in summary.items():
                 if measure in estimates:
-                    line = lines.setdefault(condition._replace(**{study.varies: 0}), {})
+                    line = lines.setdefault(_other_timings(condition, study), {})
                     line[getattr(condition, study.varies)] = estimates[measure]
-            for index, line in enumerate(lines.values()):
-                plot(axes, line, colour, None if index else side)
+            for (timings, line), dashes in zip(lines.items(), cycle(DASHES)):
+                label = side if len(lines) == 1 else f"{side}, {timings}"
+                plot(axes, line, colour, label, dashes)
         axes.set(xlabel=LABELS[study.varies], ylabel=LABELS[measure])
         axes.set_xticks(sorted({getattr(condition, study.varies) for condition in model}))
-    figure.axes[0].legend(frameon=False)
+    handles, labels = figure.axes[0].get_legend_handles_labels()
+    if len(labels) <= 2 * len(DASHES):  # with more lines, the table tells them apart
+        figure.legend(handles, labels, loc="outside upper center", ncols=4, frameon=False)
     return figure
+
+
+def _other_timings(condition: Condition, study: Study) -> str:
+    delay = f" + {condition.delay_ms:g}" if study.varies == "set_size" else ""
+    return f"{condition.array_ms:g}{delay} ms"
 
 
 def _error_histograms(comparison: Comparison, conditions: list[Condition]) -> Figure:

@@ -52,7 +52,7 @@ class RateMemory(Module):
     def recall(self, query: Query) -> None:
         self._bumps.advance(self.now_ms)
         bumps = [self._bumps.alight.get(key) for key in query.keys]
-        values = tuple([bump and self._read(bump) for bump in bumps])
+        values = tuple([self._read(bump) if bump else None for bump in bumps])
         reply = Recall(query=query.id, keys=query.keys, values=values)
         self.send(reply, *[bump.store for bump in bumps if bump])
 
