@@ -4,6 +4,7 @@ Name a `trained.ckpt` on the command line to skip the training.
 """
 
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from figures import Figure, report, wbmind
+from playwright.sync_api import sync_playwright
 
 from wbmind.architecture.trace import Recorder, TraceWriter
 from wbmind.experiments.dm2s.request import Request
@@ -72,6 +74,19 @@ def serve_page(trace: Path, place: list[str]) -> None:
             server.send_signal(signal.SIGTERM)
 
 
+def drawing(page: Path) -> Iterator[Figure]:
+    if program := shutil.which("chromium"):
+        with sync_playwright() as playwright:
+            tab, times_s = playwright.chromium.launch(executable_path=program).new_page(), []
+            for _ in range(REPEATS):
+                tab.goto("about:blank")
+                start = time.perf_counter()
+                tab.goto(page.as_uri())
+                tab.wait_for_selector("body[data-ready]")
+                times_s.append(time.perf_counter() - start)
+        yield Figure("Chromium, to draw that page: seconds", min(times_s))
+
+
 def speed(work: Path) -> Iterator[Figure]:
     """The same trial, near the end of a trace of 60 sessions and of one of 600."""
     for name, command in {"show": show, "view --out": write_page, "view": serve_page}.items():
@@ -83,6 +98,7 @@ def speed(work: Path) -> Iterator[Figure]:
         small, large = map(min, times_s.values())
         yield Figure(f"{name}, one trial: seconds", small, at_most=2)
         yield Figure(f"{name}: times as long at ten times the size", large / small, at_most=NOISE)
+    yield from drawing(work / "10.html")
 
 
 def measure(checkpoint: Path | None = None) -> Iterator[Figure]:

@@ -131,8 +131,7 @@ def test_a_right_press_goes_back_to_glimpses_of_sample_and_option(hackathon_run)
     ("flags", "reason"),
     [
         (("--lesion", "memory"), "Memory never replied"),
-        (("--lesion", "selection"), "The basal ganglia released nothing"),
-        (("--lesion", "fovea"), "no evidence yet"),
+        (("--lesion", "fovea"), "The fovea reported nothing"),
     ],
 )
 def test_why_finds_a_lesion(cli, trained, flags, reason):

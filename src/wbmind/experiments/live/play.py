@@ -21,7 +21,7 @@ INSTRUCTIONS = (
     "A sample shows at the top and options below it, together or after a pause.",
     "One option matches the sample by shape, by colour or by the side of its grey bar. "
     "You are not told which.",
-    "While the blue band shows, watch: the correct button turns pale. Work out the rule.",
+    "While the blue band shows, watch: the correct button changes shade. Work out the rule.",
     "Then answer, quickly and correctly: click the button under an option, or press its number.",
 )
 NO_MATCH = "If no option matches, use the last button."

@@ -29,7 +29,7 @@ def finding(
         return Finding("No answer was sent.")
     guessed = any(event.type == "Answer" and event.fields.get("guess") for event in within)
     guess = " The answer was a guess." * guessed
-    if fault := _silence(within, _SILENCES[1:3]) or _memory_fault(within):
+    if fault := _silence(within) or _memory_fault(within):
         return Finding(fault.text + guess, fault.clue)
     sound = "Memory gave back all that was stored"
     if task == "tomi":
@@ -132,7 +132,7 @@ def _matching(about: About, trial: Trial, within: Sequence[Event], belief: Event
     places = [place for place in (facts["answer"], facts["response"]) if place in options]
     early = _rule_fault(rule, belief) or _sample_fault(rule, within)
     reason, clue = (
-        _silence(within, _SILENCES)
+        _silence(within)
         or (Finding(early) if early else _memory_fault(within))
         or Finding(_option_fault(rule, within, places, facts["answer"]))
     )
@@ -140,16 +140,20 @@ def _matching(about: About, trial: Trial, within: Sequence[Event], belief: Event
     return Finding(f"{lead} {reason}".strip() or last_resort, clue)
 
 
-def _silence(within: Sequence[Event], silences: Sequence[tuple[str, str]]) -> Finding | None:
-    kinds = {event.type for event in within}
-    return next((Finding(text) for kind, text in silences if kind not in kinds), None)
+def _silence(within: Sequence[Event]) -> Finding | None:
+    """The first module that was called on and never answered."""
+    heard = {name for event in within for name in (event.type, event.sender)}
+    silent = (text for call, reply, text in _SILENCES if call in heard and reply not in heard)
+    return next(map(Finding, silent), None)
 
 
 _SILENCES = (
-    ("Layout", "The periphery reported nothing."),
-    ("Fired", "No production fired."),
-    ("Recall", "Memory never replied."),
-    ("Release", "The basal ganglia released nothing."),
+    ("Frame", "Layout", "The periphery reported nothing."),
+    ("body", "rules", "The rules module sent nothing."),
+    ("Query", "Recall", "Memory never replied."),
+    ("Bids", "Release", "The basal ganglia released nothing."),
+    ("GazeGoal", "Saccade", "The eye never moved."),
+    ("GazeGoal", "Glimpse", "The fovea reported nothing."),
 )
 
 

@@ -57,13 +57,11 @@ class Viewer:
         sessions: Iterable[tuple[int, str]] = (),
         notice: str = "",
     ) -> str:
-        """A page that offers `listing`. It asks a server for those that `sessions` lacks."""
-        scored, wrong = sum(e["scored"] for e in listing), sum(len(e["wrong"]) for e in listing)
+        """A page that offers `listing`. With no `sessions`, it asks a server for the rest."""
         catalog = {
             "name": "/".join(self.trace.path.resolve().parts[-2:]),
             "task": self.trace.task,
             "notices": [warning(self.trace), notice],
-            "tally": f"{wrong:,} of {scored:,} wrong" if scored else "no answer key",
             "sessions": listing,
             "start": self.start,
         }

@@ -1,8 +1,10 @@
 """Serves the viewer on loopback, drawing each session when the page asks for it."""
 
+import json
 import re
 import secrets
 import threading
+from contextlib import suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -17,7 +19,7 @@ class ViewerServer(ThreadingHTTPServer):
 
     def __init__(self, viewer: Viewer, port: int = 0) -> None:
         self.viewer = viewer
-        self.page = viewer.html(viewer.listing())
+        self.page = viewer.html(viewer.listing(viewer.start[0]))
         self.root = f"/{secrets.token_urlsafe(12)}/"
         self.drawing = threading.Lock()
         try:
@@ -32,7 +34,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         server = self.server
-        asked = re.fullmatch(re.escape(server.root) + r"(?:session/([0-9]{1,9}))?", self.path)
+        asked = re.fullmatch(re.escape(server.root) + r"(listing|session/([0-9]{1,9}))?", self.path)
         if asked is None:
             self._reply(HTTPStatus.NOT_FOUND, "Use the address that wbmind printed.")
         elif asked[1] is None:
@@ -40,11 +42,14 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             try:
                 with server.drawing:
-                    packed = server.viewer.packed(int(asked[1]))
+                    viewer = server.viewer
+                    text = (
+                        viewer.packed(int(asked[2])) if asked[2] else json.dumps(viewer.listing())
+                    )
             except WbmindError as error:
                 self._reply(HTTPStatus.UNPROCESSABLE_ENTITY, str(error))
             else:
-                self._reply(HTTPStatus.OK, packed)
+                self._reply(HTTPStatus.OK, text)
 
     def _reply(self, status: HTTPStatus, text: str, kind: str = "text/plain") -> None:
         content = text.encode()
@@ -52,8 +57,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Type", f"{kind}; charset=utf-8")
         self.send_header("Content-Length", str(len(content)))
         self.send_header("X-Content-Type-Options", "nosniff")
-        self.end_headers()
-        self.wfile.write(content)
+        with suppress(ConnectionError):  # the tab was closed
+            self.end_headers()
+            self.wfile.write(content)
 
     def log_message(self, format: str, *args: object) -> None:
         """Requests are not logged."""

@@ -60,6 +60,8 @@ def stage_of(trace: Trace, session: int, events: Sequence[Event], changes: Chang
 def _dm2s(recorded: _Recorded) -> Stage:
     trace, about = recorded.trace, recorded.about
     job = Job(*(about[name] for name in ("number", "game", "run", "seed", "phase")))
+    if job.env_seed != about["env_seed"]:
+        raise ValueError("a session's seeds do not agree")
     if job.phase != "evaluation":
         raise InputError(
             f"{trace.path}: is from {job.phase}, when the weights change with every session and "

@@ -5,7 +5,7 @@ const STAGES = { dm2s: matchingStage, gcog: sceneStage, tomi: storyStage, arc: g
 
 const view = { session: null, trial: null, index: 0, span: [], playing: 0, drawStage: null };
 const timeline = new Timeline(choose);
-const wrongs = catalog.sessions.flatMap(({ session, wrong }) => wrong.map((t) => [session, t]));
+const wrongTrials = () => catalog.sessions.flatMap(({ session, wrong }) => wrong.map((t) => [session, t]));
 let work = Promise.resolve();
 
 /** Moves wait for each other, since loading and plotting take time. */
@@ -26,6 +26,13 @@ async function openSession(number) {
   Object.assign(view, { session, trial: null });
   notify(session.notice);
   setUpMind(session);
+  drawCatalog();
+  byId("trials").hidden = byId("whole-label").hidden = session.trials.length < 2;
+  fill(byId("trials"), session.trials.map((trial) => trialButton(number, trial)));
+}
+
+function drawCatalog() {
+  const number = view.session.session;
   const place = catalog.sessions.findIndex((entry) => entry.session === number);
   const listed = catalog.sessions.slice(Math.max(0, place - LISTED_SESSIONS), place + LISTED_SESSIONS);
   const label = ({ session, title, wrong }) =>
@@ -34,8 +41,9 @@ async function openSession(number) {
       .join(" · ");
   fill(byId("session"), listed.map((entry) => html("option", { value: entry.session }, label(entry))));
   byId("session").value = number;
-  byId("trials").hidden = byId("whole-label").hidden = session.trials.length < 2;
-  fill(byId("trials"), session.trials.map((trial) => trialButton(number, trial)));
+  const [wrong, scored] = [wrongTrials().length, catalog.sessions.reduce((sum, entry) => sum + entry.scored, 0)];
+  fill(byId("tally"), scored ? `${wrong.toLocaleString("en")} of ${scored.toLocaleString("en")} wrong` : "no answer key");
+  byId("next-wrong").disabled = byId("previous-wrong").disabled = wrong === 0;
 }
 
 function trialButton(session, { index, account: { verdict } }) {
@@ -137,15 +145,18 @@ function step(direction, isLong) {
   return moveTo(index);
 }
 
-function stepTrial(direction) {
+async function stepTrial(direction) {
   const { session, trials } = view.session;
   if (trials[view.trial.index + direction]) return openTrial(session, view.trial.index + direction);
+  await completeCatalog();
   const place = catalog.sessions.findIndex((entry) => entry.session === session);
   const neighbour = catalog.sessions[place + direction];
   return neighbour && openTrial(neighbour.session, direction > 0 ? 0 : -1);
 }
 
-function jumpToWrong(direction) {
+async function jumpToWrong(direction) {
+  await completeCatalog();
+  const wrongs = wrongTrials();
   const ahead = ([session, trial]) => (session - view.session.session || trial - view.trial.index) * direction > 0;
   const ordered = direction > 0 ? wrongs : wrongs.toReversed();
   return wrongs.length && openTrial(...(ordered.find(ahead) ?? ordered[0]));
@@ -192,13 +203,13 @@ function listen() {
 }
 
 fill(byId("name"), `${catalog.name} · ${catalog.task}`);
-fill(byId("tally"), catalog.tally);
-byId("next-wrong").disabled = byId("previous-wrong").disabled = wrongs.length === 0;
 if (catalog.task !== "dm2s") byId("speed").value = "0.1"; // these take under a second
 listen();
 queue(async () => {
   const asked = /^#session=(\d+)&trial=(\d+)$/.exec(location.hash)?.slice(1).map(Number);
+  if (asked) await completeCatalog();
   const isHere = catalog.sessions.some((entry) => entry.session === asked?.[0]);
   await openTrial(...(isHere ? asked : catalog.start));
   document.body.dataset.ready = "true";
+  Promise.resolve(completeCatalog()).then(drawCatalog, (error) => notify(error.message));
 });

@@ -4,7 +4,7 @@ const catalog = JSON.parse(byId("catalog").textContent);
 
 /** A written page carries its sessions; a served one asks its server for them. */
 async function loadSession(number) {
-  const packed = byId(`session-${number}`)?.textContent ?? (await served(number));
+  const packed = byId(`session-${number}`)?.textContent ?? (await served(`session/${number}`));
   const bytes = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
   const session = await new Response(stream).json();
@@ -18,8 +18,17 @@ async function loadSession(number) {
   return session;
 }
 
-async function served(number) {
-  const response = await fetch(`session/${number}`);
+let listing = null;
+
+/** A served page starts with one session in its catalog, so that a long trace opens at once. */
+function completeCatalog() {
+  const isServed = !byId(`session-${catalog.sessions[0]?.session}`);
+  listing ??= isServed && served("listing").then((text) => (catalog.sessions = JSON.parse(text)));
+  return listing;
+}
+
+async function served(path) {
+  const response = await fetch(path);
   if (!response.ok) throw new Error(await response.text());
   return response.text();
 }
