@@ -20,6 +20,7 @@ from wbmind.modules.periphery import scene
 
 SIDES = np.array([(0, -1), (1, 0), (0, 1), (-1, 0)])
 CENTRING_STEPS = 8
+CENTRING_ERROR = 0.35  # in cells; the coarser they are, the more a site outweighs what is seen
 NOISE_CEILING = 0.12  # of one colour channel
 FULL_PULL = 0.2  # stronger contrast pulls no harder, or a pale figure would lose to its bar
 
@@ -29,6 +30,7 @@ class PlacePeriphery(Module):
 
     class Params(module.Params):
         presence: float = Field(0.13, gt=0, description="contrast at which a place is occupied")
+        scatter_px: float = Field(25, gt=0, description="how far things stray from their site")
         rim_cells: float = Field(2.6, gt=0, description="distance from a figure to its rim")
         rim_salience: float = Field(0.3, ge=0, description="contrast that makes a side of note")
         change: float = Field(0.2, gt=0, description="change of colour that lights a fixture")
@@ -92,6 +94,8 @@ class PlacePeriphery(Module):
         for _ in range(CENTRING_STEPS):
             pull = self._field(centre, 0.65, 0.65) * capped + 1e-12
             centre = pull @ self._grid / pull.sum()
+        trust = 1 / (1 + (CENTRING_ERROR * self._cell_px / self.params.scatter_px) ** 2)
+        centre = site + trust * (centre - site)
         rim = []
         for side in SIDES:
             at = centre + self.params.rim_cells * side

@@ -71,7 +71,12 @@ class MetaRules(ProductionRules):
         sessions += 1
         for _ in range(self.params.replays):
             chosen = self.rng.integers(min(sessions[0], len(replay)), size=BATCH)
-            self._learn(replay[chosen].swapaxes(0, 1))
+            self._learn(self._shuffled(replay[chosen].swapaxes(0, 1)))
+
+    def _shuffled(self, inputs: Array) -> Array:
+        """The same sessions with the variants in another order, which is no easier or harder."""
+        order = self.rng.permutation(self.weights["output"].shape[1])
+        return inputs[..., [*order, *(order + len(order)), SHOWN, REWARD]]
 
     def _learn(self, inputs: Array) -> None:
         """Make the rewards that followed more likely. Demonstrations are input, never targets."""

@@ -13,6 +13,8 @@ from wbmind.architecture.messages.vision import Layout
 from wbmind.architecture.module import handles
 from wbmind.modules.selection.rate import RateSelection
 
+NO_PREDICTION = -0.3  # worse than a guess, but not so bad that a look is not worth the risk
+
 
 class ImitationSelection(RateSelection):
     """Learns to look, store and press from its success at foreseeing the tutor's answer."""
@@ -47,10 +49,10 @@ class ImitationSelection(RateSelection):
     def _judge(self, answer: int) -> None:
         if self._prediction is None:
             self._judged = len(self.moments)
-            self.moments[-1].outcome = -1.0
+            self.moments[-1].outcome = NO_PREDICTION
         elif self._prediction[1] < len(self.moments):
             button, self._judged = self._prediction
-            self.moments[self._judged - 1].outcome = 1.0 if button == answer else -1.0
+            self.moments[self._judged - 1].outcome = self.worth(1.0 if button == answer else -1.0)
 
     def _drop_unjudged(self) -> None:
         del self.moments[self._judged :]

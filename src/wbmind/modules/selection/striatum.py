@@ -3,7 +3,7 @@
 Follows the actor-critic account of Houk, Adams and Barto (1995) and the dopamine signal of
 Schultz, Dayan and Montague (1997), Science 275. Finding something out is itself worth a little
 dopamine (Bromberg-Martin and Hikosaka 2009, Neuron 63); without that, learning settles on pressing
-at once, before a look has ever paid.
+at once, before a look has ever paid. Time costs a little; without that, it can settle on waiting.
 
 Departures from the papers:
 - A session's weight changes are summed and applied at its end, with Adam's step sizes.
@@ -33,7 +33,7 @@ class Moment:
     situation: Array
     informed: float
     eligibility: dict[str, Array] = field(default_factory=dict)  # by loop
-    bonus: float = 0.0  # what was found out, less the effort spent
+    bonus: float = 0.0  # what was found out, less the effort and time spent
     outcome: float | None = None
 
 
@@ -45,6 +45,7 @@ class ActorCritic(Module, ABC):
         discount: float = Field(0.92, ge=0, le=1, description="worth of a reward one step later")
         trace_decay: float = Field(0.7, ge=0, le=1, description="eligibility left after a step")
         effort: float = Field(0.01, ge=0, description="cost of any bid but a loop's first, to rest")
+        impatience: float = Field(0.02, ge=0, description="cost of each step that a trial lasts")
         curiosity: float = Field(0.3, ge=0, description="dopamine for each thing found out")
         noise: float = Field(0.3, gt=0, description="in choices outside training, where it is 1")
 
@@ -96,7 +97,11 @@ class ActorCritic(Module, ABC):
 
     @handles(Reward, optional=True)
     def rewarded(self, reward: Reward) -> None:
-        self.reinforce(reward.value)
+        self.reinforce(self.worth(reward.value))
+
+    def worth(self, reward: float) -> float:
+        """A loss is scaled so that a guess is worth nothing. If less, putting it off would pay."""
+        return reward if reward > 0 else reward / max(1, self.body.buttons - 1)
 
     def reinforce(self, value: float) -> None:
         """Credit an outcome to the latest moment, and so to those that led up to it."""
@@ -131,6 +136,7 @@ class ActorCritic(Module, ABC):
         if self.moments and bids.time_ms - self.moments[-1].time_ms < 1.5 * self.body.step_ms:
             last = self.moments[-1]
             last.bonus += self.params.curiosity * (bids.informed - last.informed)
+            last.bonus -= self.params.impatience
         self.moments.append(Moment(bids.time_ms, bids.situation, bids.informed))
 
     def _drive(self, bids: Bids) -> Array:
