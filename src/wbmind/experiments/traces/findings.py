@@ -5,7 +5,13 @@ from typing import NamedTuple
 
 from wbmind.architecture.trace.reader import Event
 from wbmind.experiments.traces.trials import About, Trial
-from wbmind.experiments.traces.wording import attributes_held, key_name, place_name, value_text
+from wbmind.experiments.traces.wording import (
+    attributes_held,
+    describe,
+    key_name,
+    place_name,
+    value_text,
+)
 from wbmind.programs.beliefs import BELIEF
 from wbmind.programs.matching import knowledge
 
@@ -14,7 +20,7 @@ SURE = 0.6  # the belief in the true rule below which it counts as not yet found
 
 class Finding(NamedTuple):
     text: str
-    clue: Event | None = None  # the message that shows it
+    clues: tuple[Event, ...] = ()  # the messages that show it
 
 
 def finding(
@@ -30,11 +36,11 @@ def finding(
     guessed = any(event.type == "Answer" and event.fields.get("guess") for event in within)
     guess = " The answer was a guess." * guessed
     if fault := _silence(within) or _memory_fault(within):
-        return Finding(fault.text + guess, fault.clue)
+        return Finding(fault.text + guess, fault.clues)
     sound = "Memory gave back all that was stored"
     if task == "tomi":
-        reason, clue = _story_fault(str(about.get("expected")), within)
-        return Finding(f"{reason} {sound}, so the program and the key disagree.{guess}", clue)
+        reason, clues = _story_fault(str(about.get("expected")), within)
+        return Finding(f"{reason} {sound}, so the program and the key disagree.{guess}", clues)
     return Finding(
         f"{sound}, so the miss lies in what was perceived, in the program, or in the answer key."
         + guess
@@ -84,7 +90,7 @@ def _story_fault(expected: str, within: Sequence[Event]) -> Finding:
     else:
         reason = "the agent took the question to be about another moment"
     said = f"Sentence {clue.fields['position']} puts the {thing} in the {expected}"
-    return Finding(f"{said}, but {reason}.", clue)
+    return Finding(f"{said}, but {reason}.", (clue,))
 
 
 def _synthesis(within: Sequence[Event]) -> str:
@@ -98,25 +104,28 @@ def _synthesis(within: Sequence[Event]) -> str:
 
 def _memory_fault(within: Sequence[Event]) -> Finding | None:
     """The first time that memory did not give back a symbol, or lost a code."""
-    stored: dict[tuple[str, ...], object] = {}
+    stores: dict[tuple[str, ...], Event] = {}
     for event in within:
         fields = event.fields
         if event.type == "Store":
-            stored[tuple(fields["key"])] = fields["value"]
+            stores[tuple(fields["key"])] = event
         elif event.type == "Clear":
             context, role = fields["context"], fields["role"]
-            stored = {
-                k: v for k, v in stored.items() if k[0] != context or role not in (None, k[1])
+            stores = {
+                k: v for k, v in stores.items() if k[0] != context or role not in (None, k[1])
             }
         elif event.type == "Recall":
             for key, value in zip(fields["keys"], fields["values"], strict=True):
-                was = stored.get(tuple(key))
+                store = stores.get(tuple(key))
+                was = store and store.fields["value"]
                 if value != was and not (isinstance(value, dict) and isinstance(was, dict)):
+                    pulses = [e for e in within if e.type == "Pulse" and e.id < event.id]
                     text = (
                         f"Memory gave back {value_text(key, value)} for {key_name(key)} "
                         f"(#{event.id}), where {value_text(key, was)} had been stored."
                     )
-                    return Finding(text, event)
+                    text += "".join(f" Before that, {describe(pulse)}." for pulse in pulses[-1:])
+                    return Finding(text, (*filter(None, [store]), *pulses[-1:], event))
     return None
 
 
@@ -130,14 +139,13 @@ def _matching(about: About, trial: Trial, within: Sequence[Event], belief: Event
         lead = "No press was chosen in time, so the hand guessed."
     options = range(1, len(facts["candidates"]) + 1)
     places = [place for place in (facts["answer"], facts["response"]) if place in options]
-    early = _rule_fault(rule, belief) or _sample_fault(rule, within)
-    reason, clue = (
-        _silence(within)
-        or (Finding(early) if early else _memory_fault(within))
-        or Finding(_option_fault(rule, within, places, facts["answer"]))
-    )
+    if silence := _silence(within):
+        return Finding(f"{lead} {silence.text}".strip())
+    loss, clues = _memory_fault(within) or Finding("")
+    reasons = (loss, _rule_fault(rule, belief), _sample_fault(rule, within))
+    reason = " ".join(filter(None, reasons)) or _option_fault(rule, within, places, facts["answer"])
     last_resort = "It held the right rule and had seen enough, yet released another press."
-    return Finding(f"{lead} {reason}".strip() or last_resort, clue)
+    return Finding(f"{lead} {reason}".strip() or last_resort, clues)
 
 
 def _silence(within: Sequence[Event]) -> Finding | None:

@@ -66,8 +66,10 @@ def explain(
         if trial.correct is False:
             beliefs = (e for e in reversed(events) if e.type == "Posterior")
             belief = next((e for e in beliefs if e.time_ms <= trial.answered_ms), None)
-            reason, clue = finding(task, about, trial, within, belief)
-            clues += [clue] if clue else []
+            reason, shown = finding(task, about, trial, within, belief)
+            for clue in shown:  # what memory has lost is no cause, so its story is added here
+                past = causes.story(by_id, clue) if clue.type == "Store" else []
+                clues += [clue, *(e for e in past if e.type not in causes.LAST_ONLY)]
     chain = []
     if target is not None and everything:
         chain = causes.links(by_id, causes.ancestors(by_id, target))
