@@ -10,8 +10,6 @@ from pathlib import Path
 import nengo
 import neo
 import numpy as np
-import quantities as pq
-from elephant.statistics import mean_firing_rate
 from figures import SHARED_DATA, Figure, report, wbmind
 from neo.utils import get_epochs
 from sklearn.linear_model import LogisticRegression
@@ -30,9 +28,9 @@ SPIKING = ("--brain", "spiking")
 DELAYED = tuple(game for game in GAMES if game.startswith("delayed"))
 IMMEDIATE = tuple(game for game in GAMES if game not in DELAYED)
 NMDA = (0.9, 0.85, 0.8, 0.75)
-DELAYS_MS = (1000, 4000, 8000)
+DELAYS_MS = (1000, 3000, 6000)
 QUESTIONS = 200
-CUE_FADES = 300 * pq.ms  # left out of each delay, so that only persistent firing is decoded
+CUE_FADES_MS = 300  # left out of each delay, so that only persistent firing is decoded
 PEER_S = 10.0  # simulated
 ENV_STEP_MS = 333
 
@@ -79,7 +77,7 @@ def silencing(checkpoint: Path) -> Iterator[Figure]:
 
 def nmda(checkpoint: Path) -> Iterator[Figure]:
     for gain, delay_ms in itertools.product(NMDA, DELAYS_MS):
-        sessions = play(checkpoint, DELAYED, 5, f"memory.nmda={gain}", f"env.delay_ms={delay_ms}")
+        sessions = play(checkpoint, DELAYED, 4, f"memory.nmda={gain}", f"env.delay_ms={delay_ms}")
         yield Figure(f"NMDA x {gain}, delay of {delay_ms} ms: % right", percent_right(sessions))
 
 
@@ -102,10 +100,10 @@ def decoding(trace: Path, work: Path) -> Iterator[Figure]:
     cells = min(len(segment.spiketrains) for segment in segments)
     rates, samples, sessions = [], [], []
     for session, segment in enumerate(segments):
-        trains = list(segment.spiketrains)[:cells]
+        trains = [train.magnitude for train in segment.spiketrains][:cells]
         for delay in get_epochs(segment, labels="delay"):
-            span = delay.times[0] + CUE_FADES, delay.times[0] + delay.durations[0]
-            rates.append([mean_firing_rate(t, *span).item() if len(t) else 0 for t in trains])
+            span = delay.times.item() + np.array([CUE_FADES_MS, delay.durations.item()])
+            rates.append([np.ptp(train.searchsorted(span)) / np.ptp(span) for train in trains])
             samples.append(delay.annotations)
             sessions.append(session)
     rates = np.array(rates) / np.max(rates)
@@ -114,7 +112,7 @@ def decoding(trace: Path, work: Path) -> Iterator[Figure]:
         true, shuffled = (
             100
             * cross_val_score(
-                LogisticRegression(C=100, max_iter=1000), rates, y, groups=sessions, cv=GroupKFold()
+                LogisticRegression(C=10, max_iter=1000), rates, y, groups=sessions, cv=GroupKFold()
             ).mean()
             for y in (labels, np.random.default_rng(0).permutation(labels))
         )
@@ -123,14 +121,15 @@ def decoding(trace: Path, work: Path) -> Iterator[Figure]:
 
 
 def learning(pretrained: Path, work: Path) -> Iterator[Figure]:
-    wbmind("train", *SPIKING, "--checkpoint", pretrained, "--out", work / "learned")
+    length = ("--train-sessions", 90)
+    wbmind("train", *SPIKING, "--checkpoint", pretrained, *length, "--out", work / "learned")
     flags = ("--checkpoint", work / "learned" / "trained.ckpt", "--runs", 3, "--no-trace")
     result = wbmind("evaluate", *flags, "--out", work / "relearned").result
-    yield Figure("trained from reward with spikes, then evaluated", result["score"])
+    yield Figure("90 sessions of training with spikes, then 18 evaluated", result["score"])
 
 
 def people(work: Path) -> Iterator[Figure]:
-    flags = ("--brain", "human-spiking", "--only", "change", "--trials", 1000)
+    flags = ("--brain", "human-spiking", "--only", "change")
     accuracy = wbmind("compare", *flags, "--out", work / "people").result["change_detection"]
     human = {"2": 0.9583, "3": 0.9054, "4": 0.8383, "5": 0.7542, "6": 0.7183}  # Adam and others
     error = np.sqrt(np.mean([(accuracy[size] - value) ** 2 for size, value in human.items()]))

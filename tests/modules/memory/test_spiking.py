@@ -120,3 +120,8 @@ def test_a_pool_that_falls_silent_spoils_a_symbol_and_never_changes_it():
     for pattern in patterns:
         for pool in np.flatnonzero(pattern):
             assert book.read(pattern & (np.arange(len(pattern)) != pool)) is None
+
+
+def test_more_keys_than_it_has_cells_for_are_refused():
+    with pytest.raises(InputError, match="1,000 keys"):
+        subject_with().show({str(n): Code((0.0,)) for n in range(1001)})

@@ -7,11 +7,11 @@ from numpy.typing import ArrayLike
 
 from wbmind.architecture.messages.base import Array
 
-CELLS_PER_POOL = 16
+CELLS_PER_POOL = 16  # tuned here, as are the next two
 STEP_MS = 1.0
+START_MV = (-60.0, -52.0)
 PICO = 1e-12
 MILLI = 1e-3
-START_MV = (-60.0, -52.0)
 
 # The variables of `model` that make up a circuit, by what they belong to. All are in SI units.
 STATE = {

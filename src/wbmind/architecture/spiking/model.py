@@ -18,6 +18,7 @@ Departures from the papers:
 import multiprocessing
 import sys
 import threading
+import warnings
 from functools import cache
 from typing import Any
 from unittest import mock
@@ -27,6 +28,7 @@ import numpy as np
 from wbmind.architecture.messages.base import Array
 from wbmind.architecture.spiking.circuit import CELLS_PER_POOL, STATE, STEP_MS
 
+warnings.filterwarnings("ignore", category=DeprecationWarning, module="brian2|pyparsing")
 # Importing Brian2 takes over Ctrl+C, which fails outside the main thread, and uncaught errors.
 with mock.patch("signal.signal"), mock.patch("sys.excepthook"):
     import brian2

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from wbmind.architecture.spiking.model import Network
 
 POOL_BLOCK = 32  # networks hold whole blocks, so that no pool falls outside the vectorised loops
-GROWTH = 1.5  # from one size of network to the next
+GROWTH = 1.15  # from one size of network to the next
 LINKS_PER_POOL = 5  # at the least; doubled until there is room
 MAX_HELD_STEPS = 500  # before spikes are handed to their circuits
 

@@ -9,6 +9,8 @@ Receives `Store`, `Query` and `Clear`. Sends `Recall` and `Spikes`.
 Departures from the papers:
 - Each key gets an assembly of its own, from a table. Bindings compete, but do not blend.
 - A store inhibits the pools that it does not excite. In the papers, interneurons do that.
+- The shared interneurons act on each assembly's tag pool, on which its other pools depend.
+- A pool that holds something fires at up to 100 Hz, about three times as fast as in the papers.
 """
 
 from collections import deque
@@ -17,6 +19,7 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
+from wbmind.architecture.errors import InputError
 from wbmind.architecture.messages.memory import Angle, Clear, Code, Key, Query, Recall, Store, Value
 from wbmind.architecture.messages.spikes import Spikes
 from wbmind.architecture.module import handles
@@ -28,6 +31,7 @@ SETTLE_MS = 70.0  # tuned here, as are the next three: until old spikes no longe
 INTERNEURON_BIAS_PA = 430.0
 TAG_TO_INTERNEURONS_PA_PER_HZ = 2.0  # at a capacity of 1
 SHARED_INHIBITION_PA_PER_HZ = 1.5
+MAX_ASSEMBLIES = 1000  # bounds the simulation; inhibition bounds what is held
 
 Shape = Literal["symbol", "angle"] | int  # a code's shape is its length
 
@@ -58,7 +62,7 @@ class SpikingMemory(SpikingModule):
     params: Params
     sends = (Recall, Spikes)
     fitted: ClassVar = {"capacity": (1.8, 4.0), "nmda": (0.88, 1.0)}
-    trials_wanted: ClassVar = 200
+    trials_wanted: ClassVar = 600
 
     def reset(self) -> None:
         super().reset()
@@ -129,6 +133,10 @@ class SpikingMemory(SpikingModule):
         for site in self._sites:
             if site.shape == shape and site.store is None:
                 return site
+        if len(self._sites) == MAX_ASSEMBLIES:
+            raise InputError(
+                f"The spiking memory has cells for {MAX_ASSEMBLIES:,} keys at a time. Clear some."
+            )
         assembly = self._new_assembly(shape)
         drive = TAG_TO_INTERNEURONS_PA_PER_HZ / self.params.capacity
         self.circuit.link(assembly.tag, self._interneurons, fast_pa_per_hz=drive)

@@ -23,7 +23,7 @@ from wbmind.modules.selection.spiking.loop import Loop
 from wbmind.modules.selection.striatum import ActorCritic
 
 RELEASE_HZ = 15.0  # tuned here: the thalamic rate that releases a bid
-FIRST_READING_MS, READ_EVERY_MS = 20.0, 5.0
+FIRST_READING_MS, READ_EVERY_MS = 20.0, 5.0  # tuned here
 FULL_PALLIDUM_HZ = 200.0  # the rate that `Release` reports as 1
 
 
