@@ -13,9 +13,9 @@ from tomi import write_stories
 
 from wbmind.environment.tomi.generator import long_stories, short_stories
 
-CAPACITIES = (1, 2, 3, 4, 6, 8, 12, 16, 24, 64)
+CAPACITIES = (0.1, 0.25, 0.5, 1, 2, 4, 8, 16, 24, 64)
 PER_GROUP = 60
-SIZES = (1000, 10_000)
+SIZES = (2000, 20_000)
 PLOT = Path(__file__).parents[1] / "docs" / "images" / "capacity.png"
 
 
@@ -43,6 +43,17 @@ def speed() -> Iterator[Figure]:
                 at_most=10,
                 peer=f"of {large.peak_mb:.0f} MB",
             )
+
+
+def speed_of_heavier_items() -> Iterator[Figure]:
+    """Reading pictures is no work of the bus, and a long story is three times a short one's."""
+    with tempfile.TemporaryDirectory() as folder:
+        n = SIZES[0]
+        wbmind("gcog", "generate", "-n", n, "--format", "images", "--out", folder)
+        run = wbmind("gcog", "run", Path(folder, "trials.jsonl"), "--form", "pixels")
+        yield Figure("gcog, from pixels: answers a CPU second", n / run.cpu_s)
+        run = wbmind("tomi", "run", write_stories(Path(folder, "s.jsonl"), long_stories(n)))
+        yield Figure("tomi, stories of Hi-ToM's length: answers a CPU second", n / run.cpu_s)
 
 
 def lesions() -> Iterator[Figure]:
@@ -97,6 +108,7 @@ def draw_capacity(path: Path) -> None:
 
 def measure() -> Iterator[Figure]:
     yield from speed()
+    yield from speed_of_heavier_items()
     yield from lesions()
     for grouping, curves in capacity_curves().items():
         for group, curve in curves.items():

@@ -110,9 +110,8 @@ class _Chain:
 
     def follow_thing(self, step: Step[Heard]) -> Effects:
         """With no mind in the chain, every placement and move is seen."""
-        if step.percept.thing == step.held(THING, str) and not (
-            self.at_start and step.held(BELIEF, str)
-        ):
+        settled = self.at_start and step.held(BELIEF, str) is not None
+        if step.percept.thing == step.held(THING, str) and not settled:
             yield from _put(step, BELIEF, step.percept.place)
 
     def enter(self, step: Step[Heard]) -> Effects:

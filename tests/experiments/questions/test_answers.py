@@ -294,7 +294,7 @@ def test_every_task_runs_on_the_same_two_classes():
         assert (brain.classes["memory"], brain.classes["rules"]) == (RateMemory, ProductionRules)
 
 
-def test_a_small_memory_loses_long_chains_first(stories):
+def test_a_small_memory_keeps_the_real_place_but_loses_beliefs(stories):
     items, task = stories(long_stories(100)), Tomi(configure(sets=["memory.capacity=6"]))
     assert accuracy(task, items[0::5]) == 1
-    assert accuracy(task, items[4::5]) < 0.7
+    assert accuracy(task, items[2::5]) < 0.7

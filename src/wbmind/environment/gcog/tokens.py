@@ -88,15 +88,16 @@ def _named(names: tuple[str, ...], token: float, what: str) -> str:
 
 def _scene(cells: Array) -> Scene:
     used = np.flatnonzero(cells[:, :2].any(axis=1))
+    columns = [column.tolist() for column in (*np.divmod(used, GRID), *cells[used, :2].T)]
     scene = tuple(
-        Object(*divmod(cell, GRID), _named(COLORS, color, "colour"), _named(SHAPES, shape, "shape"))
-        for cell, (color, shape, _) in zip(used.tolist(), cells[used].tolist(), strict=True)
+        Object(x, y, _named(COLORS, color, "colour"), _named(SHAPES, shape, "shape"))
+        for x, y, color, shape in zip(*columns, strict=True)
     )
     check_scene(scene)
     return scene
 
 
-def _tree(rows: list[list[float]]) -> Tree:
+def _tree(rows: list[list[int]]) -> Tree:
     """Rows go level by level: the conditions, as many switches, and at last the leaves."""
     if _END not in rows:
         raise MalformedError("the rule has no end marker")
@@ -113,7 +114,7 @@ def _tree(rows: list[list[float]]) -> Tree:
     return trees[0]
 
 
-def _query(row: list[float]) -> Query:
+def _query(row: list[int]) -> Query:
     op = _named(OPERATORS, row[0], "query")
     used = [row[1:3], row[4:6]] if op in PARITIES and any(row[4:7]) else [row[1:3]]
     selectors = [

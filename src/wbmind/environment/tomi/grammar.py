@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -122,7 +123,8 @@ def parse_item(item: Item) -> tuple[Question, list[Event]]:
         )
     if len(question.minds) > MAX_ORDER:
         raise InputError(f"{where}: the question is nested past the limit of {MAX_ORDER} minds.")
-    return _spelled_alike(question, events)
+    question, spelled = _spelled_alike(question, tuple(events))
+    return question, list(spelled)
 
 
 @lru_cache(maxsize=4096)
@@ -131,7 +133,8 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold().replace("\u2019", "'")
 
 
-def _spelled_alike(question: Question, events: list[Event]) -> tuple[Question, list[Event]]:
+@lru_cache(maxsize=64)
+def _spelled_alike(question: Question, events: Sequence[Event]) -> tuple[Question, Sequence[Event]]:
     """Give each name the spelling that it first has. A person may share a thing's name."""
     distinct = dict.fromkeys(events)
     person = _respellings([*(who for e in distinct for who in e.agents), *question.minds])

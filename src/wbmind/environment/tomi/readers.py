@@ -17,7 +17,7 @@ MAX_SENTENCES = 10_000
 MAX_SENTENCE_CHARS = 2_000
 MAX_JSON_MB = 64
 _NUMBERED = re.compile(r"(\d{1,9})[.)]?\s+(.*)", re.DOTALL)
-_BETWEEN_SENTENCES = re.compile(r"(?<=[.?]) ")
+_BETWEEN_SENTENCES = re.compile(r"(?<=[.?])\s+")
 _KEYED = re.compile(r"\? *\t([^\t]*)")
 
 
@@ -189,8 +189,7 @@ def _unnumbered(text: str) -> tuple[int, str]:
 
 def _sentences(line: int, text: str, source: str) -> list[Sentence]:
     """A line may hold several sentences, up to a whole story."""
-    parts = _BETWEEN_SENTENCES.split(" ".join(text.split()))
-    return [_sentence(line, part, source) for part in parts]
+    return [_sentence(line, part, source) for part in _BETWEEN_SENTENCES.split(text.strip())]
 
 
 def _sentence(line: int, text: str, source: str) -> Sentence:

@@ -45,7 +45,7 @@ def _plot(name: str, groups: Mapping[str, Mapping[str, Any]], baseline: str) -> 
     errors = (100 * np.maximum(0, [accuracy - low, high - accuracy])).tolist()
     axes.bar(places - 0.2, 100 * accuracy, 0.4, yerr=errors, color=PALETTE[0], label="brain")
     axes.bar(places + 0.2, [100 * c["baseline"] for c in counts], 0.4, color="#aaa", label=baseline)
-    slant = {"rotation": 30, "ha": "right"} if worded else {}
+    slant: dict[str, Any] = {"rotation": 30, "ha": "right"} if worded else {}
     labels = [group[:40] for group in groups]
     axes.set_xticks(places, labels, parse_math=False, size=7 if len(counts) > 20 else 9, **slant)
     axes.set(xlabel=name, ylabel="correct (%)", ylim=(0, 102))
