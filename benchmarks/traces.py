@@ -12,6 +12,7 @@ import tempfile
 import time
 import urllib.request
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from figures import Figure, report, wbmind
@@ -27,27 +28,31 @@ COMMAND = (sys.executable, "-m", "wbmind", "trace")
 
 
 def recording(checkpoint: Path, work: Path) -> Iterator[Figure]:
-    """Play an evaluation with a trace and without, and write that trace at both sizes.
+    """Play an evaluation with a trace and one without, and write that trace at both sizes.
 
-    The two take turns, so that the machine's moods fall on both. They are half a run apart, so
-    that neither finds the other's pictures in the environment's caches.
+    The two take turns, so that the machine's moods fall on both. Their seeds differ, so that
+    neither finds the other's pictures in the environment's caches; hence time is taken per step.
     """
     pupil = Request(checkpoint=checkpoint).pupil()
+    play = partial(play_session, pupil.brain, pupil.world)
+    jobs = partial(evaluation_jobs, pupil.world.games)
     settings = {"environment": pupil.world.model_dump(mode="json")}
-    jobs, sessions, with_s, without_s = evaluation_jobs(pupil.world.games, 10, 0), [], 0.0, 0.0
-    play_session(pupil.brain, pupil.world, evaluation_jobs(pupil.world.games, 1, 1)[0], Recorder())
+    sessions, with_s, without_s, plain_steps = [], 0.0, 0.0, 0
+    for job in jobs(1, 2):
+        play(job, Recorder())  # draws the figures and the schemas, once for both
     with TraceWriter(work / "1.mcap", task="dm2s", settings=settings) as writer:
-        for traced, plain in zip(jobs, jobs[30:] + jobs[:30], strict=True):
+        for traced, plain in zip(jobs(10, 0), jobs(10, 1), strict=True):
             start = time.process_time()
-            sessions.append(session := play_session(pupil.brain, pupil.world, traced, Recorder()))
+            sessions.append(session := play(traced, Recorder()))
             writer.write_session(session.recorder, session.about)
             middle = time.process_time()
-            play_session(pupil.brain, pupil.world, plain)
+            plain_steps += len(play(plain).actions)
             with_s, without_s = with_s + middle - start, without_s + time.process_time() - middle
     with TraceWriter(work / "10.mcap", task="dm2s", settings=settings) as writer:
         for session in sessions * 10:
             writer.write_session(session.recorder, session.about)
-    extra = 100 * (with_s / without_s - 1)
+    steps = sum(len(session.actions) for session in sessions)
+    extra = 100 * (with_s / steps / (without_s / plain_steps) - 1)
     yield Figure("recording an evaluation: % more CPU time", extra, at_most=15)
     yield Figure("its messages", sum(len(session.recorder.records) for session in sessions))
     yield Figure("its trace: MB", (work / "1.mcap").stat().st_size / 1e6)

@@ -58,13 +58,13 @@ class _WithArrays(GenerateJsonSchema):
 
 
 @cache
-def _adapter(kind: type[Message]) -> TypeAdapter[Any]:
+def _adapter(kind: type) -> TypeAdapter[Any]:
     # pydantic takes a config only for a container, and hands it down to the class inside
     return TypeAdapter(list[kind], config=ConfigDict(arbitrary_types_allowed=True))  # type: ignore[valid-type]
 
 
 @cache
-def _schema(kind: type[Message], dtypes: tuple[tuple[str, str], ...]) -> bytes:
+def _schema(kind: type, dtypes: tuple[tuple[str, str], ...]) -> bytes:
     try:
         whole = _adapter(kind).json_schema(schema_generator=_WithArrays)
         parts = whole["$defs"]
@@ -79,7 +79,7 @@ def _schema(kind: type[Message], dtypes: tuple[tuple[str, str], ...]) -> bytes:
     return encode({"$schema": GenerateJsonSchema.schema_dialect, **schema})
 
 
-def rebuild(kind: type[Message], fields: Mapping[str, Any], schema: Mapping[str, Any]) -> Message:
+def rebuild(kind: type, fields: Mapping[str, Any], schema: Mapping[str, Any]) -> Message:
     """A message of a class that the caller already has, from its recorded fields.
 
     Raises `ValueError` if they do not fit the class.

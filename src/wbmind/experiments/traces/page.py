@@ -66,7 +66,10 @@ class Viewer:
             "start": self.start,
         }
         own = files(__package__) / "viewer"
-        return jinja2.Template((own / "page.html").read_text("utf-8"), autoescape=True).render(
+        page = jinja2.Environment(autoescape=True).from_string(
+            (own / "page.html").read_text("utf-8")
+        )
+        return page.render(
             catalog=catalog,
             sessions=sessions,
             style=(own / "page.css").read_text("utf-8"),

@@ -88,7 +88,7 @@ def _sheet(images: list[Array], name: str) -> dict[str, Any]:
         sheet[top : top + side, left : left + side] = image
     whole = Image.fromarray(sheet)
     # The periphery's noise would make a lossless sheet most of the page.
-    options = {"format": "jpeg", "quality": 85, "subsampling": 0}
+    options: dict[str, Any] = {"format": "jpeg", "quality": 85, "subsampling": 0}
     url = _url(whole, **options) if name == "peripheral" else _url(whole, format="png")
     return {"url": url, "side": side, "columns": SHEET_COLUMNS}
 

@@ -85,7 +85,7 @@ def explain(
         trial.outcome,
         trial.facts,
         reason,
-        target and target.id,
+        target.id if target else None,
         causes.joined(by_id, chain),
     )
 
@@ -102,8 +102,8 @@ def _story(by_id: causes.Events, target: Event, within: Sequence[Event]) -> list
 def _answer(task: str, trial: Trial, events: Sequence[Event]) -> Event | None:
     if task != "dm2s":
         wanted = [event for event in events if event.type in ("Answer", "Solution")]
-        return (wanted or [e for e in events if e.type != "Spikes"] or [None])[-1]
-    if trial.is_demonstration:
+        wanted = wanted or [event for event in events if event.type != "Spikes"]
+    elif trial.is_demonstration:
         wanted = [event for event in events if event.type == "Posterior"]
     else:
         actions = [event for event in events if event.type == "Action"]

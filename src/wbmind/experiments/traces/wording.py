@@ -88,7 +88,7 @@ def _recall(f: Fields) -> str:
 
 def _action(f: Fields) -> str:
     if f["button"] is not None:
-        return f"pressed {f['button']}" + " at random, as time ran short" * f["guess"]
+        return f"pressed {f['button']}" + " at random, as time ran short" * bool(f["guess"])
     return "moved the eye" if f["action"] else "did nothing"
 
 
