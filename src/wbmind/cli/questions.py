@@ -10,7 +10,7 @@ Out = Annotated[
     Option(
         "--out",
         metavar="DIR",
-        help="Write answers.csv, results.json, report.html and trace.mcap here.",
+        help="Write answers.csv, report.html, trace.mcap and a JSON record here.",
     ),
 ]
 Trace = Annotated[bool, Option("--trace/--no-trace", help="Whether --out gets trace.mcap.")]

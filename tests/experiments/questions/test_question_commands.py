@@ -119,12 +119,27 @@ def test_a_users_text_stays_text_in_every_result(cli):
 def test_a_faulty_file_is_refused_before_any_result_is_touched(cli):
     cli("tomi", "run", STORIES, "--out", "out", "--no-trace")
     before = {path.name: path.read_bytes() for path in Path("out").iterdir()}
-    assert set(before) == {"answers.csv", "results.json", "report.html"}
+    assert set(before) == {"answers.csv", "tomi.json", "report.html"}
     assert "--overwrite" in cli("tomi", "run", STORIES, "--out", "out", code=2).stderr
     Path("bad.txt").write_text(STORIES.read_text().replace("Dara exited", "Dara fled"))
     refused = cli("tomi", "run", "bad.txt", "--out", "out", "--overwrite", code=2)
     assert "bad.txt, line 29" in refused.stderr
     assert {path.name: path.read_bytes() for path in Path("out").iterdir()} == before
+
+
+def test_a_run_that_was_cut_short_is_done_by_the_same_command(cli, monkeypatch):
+    def full_disk(*args):
+        raise OSError(28, "No space left on device")
+
+    command = ("tomi", "run", STORIES, "--out", "out", "--json")
+    with monkeypatch.context() as patch:
+        patch.setattr("wbmind.experiments.questions.report.write_report", full_disk)
+        cli(*command, code=1)
+    assert json.loads(Path("out/tomi.json").read_text())["status"] == "unfinished"
+    printed = cli(*command).json
+    record = json.loads(Path("out/tomi.json").read_text())
+    assert record["status"] == "finished"
+    assert record["result"] | {"answers": printed["answers"]} == printed
 
 
 @pytest.mark.parametrize(
@@ -148,7 +163,7 @@ def test_files_of_the_first_release_still_open_and_results_keep_their_keys(cli):
         assert cli("gcog", "run", FORMATS / file, "--json").json["correct"] == 3
     cli("gcog", "run", FORMATS / "gcog-trials-v1.jsonl", "--out", ".", "--no-trace")
     assert Path("answers.csv").read_text() == (FORMATS / "gcog-answers-v1.csv").read_text()
-    old = json.loads((FORMATS / "gcog-results-v1.json").read_text())
-    new = json.loads(Path("results.json").read_text())
-    for key in old.keys() - {"wbmind", "settings"}:
-        assert new[key] == old[key]
+    old = json.loads((FORMATS / "gcog-v1.json").read_text())
+    new = json.loads(Path("gcog.json").read_text())
+    assert old["settings"].keys() <= new["settings"].keys()
+    assert old["result"].items() <= new["result"].items()

@@ -7,16 +7,17 @@ from typing import Any, Generic
 
 from wbmind.architecture.errors import InputError
 from wbmind.architecture.files import write_csv
-from wbmind.experiments.console import note, show, show_json, show_table, track
-from wbmind.experiments.output import claim_folder, write_results
+from wbmind.experiments.console import note, show, show_json, track
+from wbmind.experiments.output import resumable_folder
 from wbmind.experiments.questions.explain import explain
+from wbmind.experiments.questions.tables import show_summary
 from wbmind.experiments.questions.tally import Tally
 from wbmind.experiments.questions.task import Item, Result, Task, spell
 from wbmind.experiments.sessions import run_sessions
 
-FILES = ("answers.csv", "results.json", "report.html", "trace.mcap")
+FILES = ANSWERS, REPORT, TRACE = ("answers.csv", "report.html", "trace.mcap")
 LISTED = 10_000  # disagreements kept for the JSON and the page; answers.csv has them all
-SHOWN = 10  # disagreements in the terminal, and items that need no progress bar
+FEW = 10  # items, which need no progress bar
 
 
 @dataclass
@@ -92,36 +93,36 @@ def run_file(
     else:  # a pipe can be read only once
         items = list(read(path))
         total = len(items)
-    if total > SHOWN:
+    if total > FEW:
         items = track(items, "answering", total)
     run = _Run(task, seed, as_json)
     if out is None:
         for _ in run.collect(task.answer_all(items, seed)):
             pass
     else:
-        claim_folder(out, task.name, FILES, overwrite=overwrite)
-        _save(run, items, path, out, trace)
+        _save(run, items, path, out, trace=trace, overwrite=overwrite)
     if as_json:
         show_json({**run.summary(), "answers": run.answers})
     else:
-        _show(task, run.summary())
+        show_summary(task, run.summary())
 
 
-def _save(run: _Run[Item], items: Iterable[Item], path: Path, out: Path, trace: bool) -> None:
+def _save(
+    run: _Run[Item], items: Iterable[Item], path: Path, out: Path, *, trace: bool, overwrite: bool
+) -> None:
     from wbmind.experiments.questions.report import write_report
 
     task = run.task
-    settings = {"file": str(path), "seed": run.seed, **task.settings}
+    settings = {"file": str(path), "seed": run.seed, "trace": trace, **task.settings}
     settings["brain"] = task.config.model_dump(mode="json")
-    results = (
-        run.traced(items, out / "trace.mcap", settings)
-        if trace
-        else task.answer_all(items, run.seed)
-    )
-    write_csv(out / "answers.csv", (_row(task, result) for result in run.collect(results)))
-    write_results(out / "results.json", {"task": task.name, "settings": settings, **run.summary()})
-    write_report(out / "report.html", task, settings, run.summary())
-    note(f"Results are in {out}; open report.html.")
+    with resumable_folder(out, task.name, FILES, settings, overwrite=overwrite) as folder:
+        results = (
+            run.traced(items, out / TRACE, settings) if trace else task.answer_all(items, run.seed)
+        )
+        write_csv(out / ANSWERS, (_row(task, result) for result in run.collect(results)))
+        write_report(out / REPORT, task, settings, run.summary())
+        folder.finish(run.summary())
+    note(f"Results are in {out}; open {REPORT}.")
 
 
 def _row(task: Task[Any], result: Result) -> dict[str, object]:
@@ -132,28 +133,3 @@ def _row(task: Task[Any], result: Result) -> dict[str, object]:
         "disagreement": result.disagreement,
         **{grouping: result.groups.get(grouping, "") for grouping in task.groupings},
     }
-
-
-def _show(task: Task[Any], summary: Mapping[str, Any]) -> None:
-    guesses = f", {summary['guesses']:,} by guessing" if summary["guesses"] else ""
-    if not summary["keyed"]:
-        note(f"Answered {summary['n']:,}{guesses}. The file has no keys to score them by.")
-        return
-    for grouping, groups in summary["by"].items():
-        rows = [
-            (name, c["keyed"], c["correct"], f"{c['accuracy']:.1%}", f"{c['baseline']:.1%}")
-            for name, c in groups.items()
-            if c["keyed"]
-        ]
-        show_table((grouping.replace("_", " "), "n", "correct", "accuracy", task.baseline), rows)
-    if listed := summary["disagreements"]:
-        kinds = [(kind, task.kinds[kind], n) for kind, n in summary["disagreement_kinds"].items()]
-        show_table(("disagreement with the key", "meaning", "n"), kinds, text_columns=2)
-        misses = [tuple(map(spell, miss.values())) for miss in listed[:SHOWN]]
-        show_table(("id", "answer", "key", "kind"), misses, text_columns=4)
-        if len(listed) > SHOWN:
-            show(f"These are the first {SHOWN}; --json and --out DIR list the others too.")
-    show(
-        f"{summary['correct']:,} of {summary['keyed']:,} correct ({summary['accuracy']:.1%}); "
-        f"{task.baseline} {summary['baseline']:.1%}. Answered {summary['n']:,}{guesses}."
-    )
