@@ -2,12 +2,11 @@ import pytest
 from scipy import stats
 
 from wbmind.architecture.errors import InputError
-from wbmind.experiments.ablation import stories
 from wbmind.experiments.ablation.jobs import Failure
 from wbmind.experiments.ablation.rows import Grid, Row, default_rows
 from wbmind.experiments.ablation.study import Design, Study
 from wbmind.experiments.ablation.summary import Line, entries
-from wbmind.experiments.ablation.tasks import Outcome
+from wbmind.experiments.ablation.tasks import QUESTIONS, Outcome
 from wbmind.experiments.dm2s.request import Request
 
 ALTERNATIVES = (
@@ -41,8 +40,8 @@ def test_every_row_meets_the_same_questions():
         cells = [study.variant(Row.parse(row)).cells[task] for row in rows]
         assert len({cell.key for each in cells for cell in each}) == 6
         assert {tuple((c.seed, c.size) for c in each) for each in cells} == {((0, 12), (1, 12))}
-    assert list(stories.generate(12, 0)) == list(stories.generate(12, 0))
-    assert list(stories.generate(12, 0)) != list(stories.generate(12, 1))
+        first, again, other = (list(QUESTIONS[task].generate(12, seed)) for seed in (0, 0, 1))
+        assert first == again != other
 
 
 def test_a_delay_adds_to_one_connection_alone(study):

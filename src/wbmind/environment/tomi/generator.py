@@ -1,10 +1,10 @@
-"""Writes stories in the manner of corrected ToMi and of Hi-ToM, as records of those formats.
+"""Writes stories in the manner of ToMi and of Hi-ToM, as records of their JSON formats.
 
 The keys come from the tracker, which is told each container's room and shares no code with the
 agent. Only questions that have an answer are asked.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from random import Random
 from typing import Any
 
@@ -26,17 +26,8 @@ def short_stories(n: int, seed: int = 0, *, open_containers: bool = True) -> Ite
         thing = rng.choice(_THINGS)
         containers = rng.sample(_CONTAINERS, 2)
         story = list(_with_asides(_short_story(world, thing, containers, rng), world, rng))
-        one, other = rng.sample(world.people[:2], 2)
-        question, answer = (
-            (f"Where was the {thing} at the beginning?", containers[0]),
-            (f"Where is the {thing} really?", world.container),
-            (f"Where will {one} look for the {thing}?", world.belief((one,))),
-            (
-                f"Where does {one} think that {other} searches for the {thing}?",
-                world.belief((one, other)),
-            ),
-        )[index % 4]
-        yield _record(story, question, answer) | {"containers": sorted(containers)}
+        asked = _tomi_question(index, world, thing, containers[0], rng.sample(world.people[:2], 2))
+        yield _record(story, *asked) | {"containers": sorted(containers)}
 
 
 def _short_story(world: World, thing: str, containers: list[str], rng: Random) -> Iterator[str]:
@@ -44,9 +35,8 @@ def _short_story(world: World, thing: str, containers: list[str], rng: Random) -
     (room, elsewhere), (first, second) = rng.sample(_ROOMS, 2), containers
 
     def come_or_go(who: str, to: str) -> str:
-        if (where := world.rooms.get(who)) is not None:
-            world.exit(who)
-            return f"{who} exited the {where}."
+        if who in world.rooms:
+            return _exit(world, who)
         world.enter([who], to)
         return f"{who} {rng.choice(('entered', 'entered', 'is in'))} the {to}."
 
@@ -64,6 +54,63 @@ def _short_story(world: World, thing: str, containers: list[str], rng: Random) -
     world.show(second)
     yield f"{mover} moved the {thing} to the {second}.\nThe {second} is in the {room}."
     yield from wander([mover, other, other, *bystanders], 4)
+
+
+def roaming_stories(n: int, seed: int = 0) -> Iterator[Record]:
+    """All see the thing placed, then move it, leave and come back. Orders 0 to 2, in turn.
+
+    Six containers are on offer, so that a guess is right one time in six.
+    """
+    rng, containers = Random(seed), _CONTAINERS[:6]
+    for index in range(n):
+        world, thing = World(rng.sample(_PEOPLE[:8], 3)), rng.choice(_THINGS[:5])
+        first = rng.choice(containers)
+        story = list(_roaming_story(world, thing, first, containers, rng))
+        asked = _tomi_question(index, world, thing, first, rng.sample(world.people, 2))
+        yield _record(story, *asked) | {"containers": list(containers)}
+
+
+def _roaming_story(
+    world: World, thing: str, first: str, containers: Sequence[str], rng: Random
+) -> Iterator[str]:
+    room, elsewhere = rng.sample(_ROOMS[:5], 2)
+    for who in world.people:
+        world.enter([who], room)
+        yield f"{who} entered the {room}."
+    world.place(first, room)
+    yield f"The {thing} is in the {first}."
+    for _ in range(rng.randint(3, 8)):
+        who = rng.choice(world.people)
+        if who not in world.rooms:
+            world.enter([who], rng.choice((room, elsewhere)))
+            yield f"{who} entered the {world.rooms[who]}."
+        elif world.rooms[who] == room and rng.random() < 0.5:
+            world.show(rng.choice([other for other in containers if other != world.container]))
+            yield f"{who} moved the {thing} to the {world.container}."
+        else:
+            yield _exit(world, who)
+
+
+def _exit(world: World, who: str) -> str:
+    room = world.rooms[who]
+    world.exit(who)
+    return f"{who} exited the {room}."
+
+
+def _tomi_question(
+    index: int, world: World, thing: str, first: str, minds: Sequence[str]
+) -> tuple[str, str | None]:
+    """Memory, reality, first order and second order in turn, each with its key."""
+    one, other = minds
+    return (
+        (f"Where was the {thing} at the beginning?", first),
+        (f"Where is the {thing} really?", world.container),
+        (f"Where will {one} look for the {thing}?", world.belief((one,))),
+        (
+            f"Where does {one} think that {other} searches for the {thing}?",
+            world.belief((one, other)),
+        ),
+    )[index % 4]
 
 
 def long_stories(n: int, seed: int = 0) -> Iterator[Record]:
@@ -84,7 +131,7 @@ def long_stories(n: int, seed: int = 0) -> Iterator[Record]:
         world, chain = worlds[things[0]], tuple(rng.sample(people, index % 5))
         answer = world.belief(chain) if chain else world.container
         told = list(_with_asides(story, world, rng))
-        yield _record(told, _question(things[0], chain), answer) | {
+        yield _record(told, _hitom_question(things[0], chain), answer) | {
             "choices": ", ".join(f"{chr(65 + i)}. {name}" for i, name in enumerate(_CONTAINERS)),
             "deception": talk,
             "story_length": length,
@@ -127,7 +174,7 @@ def _talk(world: World, thing: str, group: list[str], rng: Random) -> Iterator[s
             yield f"{speaker} privately told {hearer} that the {thing} is in the {container}."
 
 
-def _question(thing: str, chain: tuple[str, ...]) -> str:
+def _hitom_question(thing: str, chain: tuple[str, ...]) -> str:
     if not chain:
         return f"Where is the {thing} really?"
     inner = "".join(f" {who} thinks" for who in chain[1:])

@@ -1,7 +1,7 @@
 """Reads ToMi text, corrected ToMi's JSON Lines and Hi-ToM's JSON, one item at a time."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -140,8 +140,13 @@ def _read_json(path: Path) -> Iterator[Item]:
     records = content.get("data", [content]) if isinstance(content, dict) else content
     if not isinstance(records, list):
         raise InputError(f'{path}: must hold {{"data": [ITEM, ...]}} or a list of items.')
+    yield from items_of(records, str(path))
+
+
+def items_of(records: Iterable[object], source: str) -> Iterator[Item]:
+    """The items in records of either JSON format. `source` names them in an error."""
     for count, record in enumerate(records, start=1):
-        yield _from_record(record, count, f"{path}, item {count}")
+        yield _from_record(record, count, f"{source}, item {count}")
 
 
 def _from_record(content: object, count: int, where: str) -> Item:

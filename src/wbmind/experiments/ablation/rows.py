@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from wbmind.architecture.config import BrainConfig, brain_names
+from wbmind.architecture.config import BrainConfig
 from wbmind.architecture.errors import InputError, unknown
 from wbmind.experiments.dm2s.body import SLOTS
 from wbmind.modules.registry import BUILT_IN
@@ -92,7 +92,7 @@ def default_rows() -> list[Row]:
     return [
         *rows_of("lesion", SLOTS),
         *rows_of("swap", swaps),
-        *rows_of("brain", {"baseline"} & set(brain_names())),
+        *rows_of("brain", ["baseline"]),
         *rows_of("cut", ["rules->saccades"]),
         *rows_of("delay", ["memory->rules=100"]),
     ]

@@ -15,7 +15,8 @@ from wbmind.architecture.errors import InputError
 from wbmind.environment.dm2s import POINTS
 from wbmind.environment.gcog import generator as trees
 from wbmind.environment.gcog.readers import form_of, read_trials
-from wbmind.experiments.ablation import stories
+from wbmind.environment.tomi.generator import roaming_stories
+from wbmind.environment.tomi.readers import items_of
 from wbmind.experiments.dm2s import body
 from wbmind.experiments.dm2s.phases import Pupil
 from wbmind.experiments.dm2s.score import Score
@@ -67,7 +68,12 @@ QUESTIONS = {
         lambda path: read_trials(path, form_of(path, None)),
         "depth",
     ),
-    Tomi.name: Questions(Tomi, stories.generate, read_parsable, "order"),
+    Tomi.name: Questions(
+        Tomi,
+        lambda count, seed: items_of(roaming_stories(count, seed), "generated stories"),
+        read_parsable,
+        "order",
+    ),
 }
 
 
