@@ -69,6 +69,8 @@ def test_ask_sets_the_brain_beside_the_model(ask):
         "actions,question,answer,question_type,story_type,gpt_answer,brain_answer"
     )
     assert "120 in prompts" in result.stderr
+    record = json.loads(Path(result.json["file"]).with_suffix(".json").read_text())
+    assert (record["status"], record["result"]) == ("finished", result.json)
     assert not any(KEY in file.read_text() for file in Path("results").rglob("*.*"))
 
 
@@ -136,6 +138,19 @@ def test_classify_saves_each_reason_and_skips_those_done(ask, classify):
     assert "Miss" not in classify("").stdout
 
 
+def test_a_typed_reason_is_utf8_in_any_locale_or_else_refused(cli, monkeypatch):
+    sheet = shutil.copy(FORMATS / "tomi-results-v1.csv", ".")
+
+    def classify(typed, code):
+        stdin = io.TextIOWrapper(io.BytesIO(typed), encoding="ascii", errors="surrogateescape")
+        monkeypatch.setattr("sys.stdin", stdin)
+        return cli("tomi", "classify", sheet, code=code)
+
+    assert "standard input: is not UTF-8" in classify("égaré\n".encode("latin-1"), 2).stderr
+    classify("égaré\n".encode(), 0)
+    assert "égaré" in Path("classifications.json").read_text(encoding="utf-8")
+
+
 def test_classify_marks_only_where_the_brain_sides_with_the_model(ask, classify):
     ask("--n_questions", 12)
     misses = classify("s\n" * 6).stdout.split("=== Miss")[1:]
@@ -157,6 +172,11 @@ def test_a_sheet_reads_the_same_after_a_spreadsheet_saved_it(tmp_path):
         header = [name.upper() for name in clean[0].cells]
         csv.writer(file, delimiter=";").writerows([header, *(r.cells.values() for r in clean), []])
     assert [row.cells for row in read_rows([tmp_path / "saved.csv"])] == [r.cells for r in clean]
+
+
+def test_a_quote_that_is_never_closed_does_not_hide_the_rows_after_it(classify):
+    Path("r.csv").write_text('actions,question,answer,gpt_answer\na,b,jar,"tin\nc,d,jar,tin\n')
+    assert "r.csv, row 2: is not valid CSV" in classify("", "r.csv", code=2).stderr
 
 
 def test_repeat_asks_an_even_split_afresh_and_measures_drift(cli, ask, server):

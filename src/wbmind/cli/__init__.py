@@ -7,7 +7,19 @@ import sys
 import typer
 
 from wbmind.architecture.errors import InputError, ModuleError, WbmindError
-from wbmind.cli import ablate, arc, compare, gcog, hackathon, live, modules, spikes, tomi_llm, trace
+from wbmind.cli import (
+    ablate,
+    arc,
+    compare,
+    gcog,
+    hackathon,
+    live,
+    modules,
+    spikes,
+    tomi,
+    tomi_llm,
+    trace,
+)
 
 app = typer.Typer(
     help="A brain-inspired, modular cognitive architecture.",
@@ -20,7 +32,8 @@ app.add_typer(hackathon.app)
 app.add_typer(modules.app, name="modules")
 app.add_typer(ablate.app)
 app.add_typer(gcog.app, name="gcog")
-app.add_typer(tomi_llm.app, name="tomi")
+tomi.app.add_typer(tomi_llm.app)
+app.add_typer(tomi.app, name="tomi")
 app.add_typer(arc.app, name="arc")
 app.command()(compare.compare)
 app.add_typer(live.app)
@@ -30,15 +43,17 @@ app.add_typer(spikes.app, name="spikes")
 
 def main() -> None:
     """Run a command. Bad input exits 2, any other failure 1, and Ctrl+C 130."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # results hold users' text, in any locale
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8")  # they carry users' text, in any locale
     try:
         app()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (WbmindError, OSError) as error:
-        from wbmind.experiments.console import note
+        from wbmind.experiments.console import end_bars, note
 
+        end_bars()
         if isinstance(error, ModuleError):
             note(error.own_traceback)
         note(f"error: {error}")

@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Option, Typer
 
 from wbmind.cli import model_options, options
-from wbmind.cli.tomi import Containers, app
+from wbmind.cli.tomi import Containers
 
-__all__ = ["app"]
+app = Typer()
 
 RESULTS = Path("results")
 Questions = Annotated[

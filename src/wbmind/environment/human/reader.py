@@ -1,18 +1,14 @@
 """Reads a summary CSV: one row to a condition, with a mean and a standard error to a measure."""
 
-import csv
-import io
 import re
 from collections import Counter
-from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 
 from scipy import special
 
 from wbmind.architecture.errors import InputError
-from wbmind.architecture.files import read_text
+from wbmind.architecture.sheets import read_sheet
 from wbmind.environment.human.study import (
     ARRAY_MS,
     DELAY_MS,
@@ -26,7 +22,6 @@ from wbmind.environment.human.study import (
 
 MAX_MB = 1
 MAX_CONDITIONS = 200
-HEADER_WITHIN = 50  # lines; those above the header are taken as a title
 MISSING = ("", "na", "n/a", "nan")  # as spreadsheets, R and pandas write it
 _GROUPED = re.compile(r"[1-9]\d{0,2}[.,](?=\d{3}$)")  # 6.000 and 6,000: six, or six thousand
 _BOUNDS = {
@@ -46,11 +41,12 @@ _BOUNDS = {
 
 def read_study(path: Path) -> Study:
     """The study in a file. Its columns tell which paradigm it is; unknown ones are ignored."""
-    columns, lines = _table(path)
+    headings, rows = read_sheet(path, ["set_size"], limit_mb=MAX_MB)
+    columns = [heading.removesuffix("_mean") for heading in headings]
     paradigm = _paradigm(columns, path)
     summary: Summary = {}
-    for number, cells in lines:
-        where = f"{path}, line {number}"
+    for number, cells in rows:
+        where = f"{path}, row {number}"
         if len(cells) != len(columns):
             raise InputError(f"{where}: has {len(cells)} cells, but the header has {len(columns)}.")
         row = _Row(dict(zip(columns, cells, strict=True)), where)
@@ -66,38 +62,6 @@ def read_study(path: Path) -> Study:
     if not summary:
         raise InputError(f"{path}: has a header but no rows.")
     return Study(path.stem, f"From {path.name}.", dict(sorted(summary.items())))
-
-
-def _table(path: Path) -> tuple[list[str], Iterator[tuple[int, list[str]]]]:
-    """The columns and the rows below them. The header is the first row that names the set size."""
-    text = read_text(path, limit_mb=MAX_MB)
-    if not text.strip():
-        raise InputError(f"{path}: is empty.")
-    for delimiter in ",;\t":
-        lines = _lines(text, delimiter, path)
-        for _, cells in islice(lines, HEADER_WITHIN):
-            columns = [_column(cell) for cell in cells]
-            if "set_size" in columns:
-                return columns, lines
-    raise InputError(
-        f'{path}: has no header row with a "set_size" column, '
-        "with commas, semicolons or tabs between the names."
-    )
-
-
-def _lines(text: str, delimiter: str, path: Path) -> Iterator[tuple[int, list[str]]]:
-    rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    try:
-        for row in rows:
-            if any(cells := [cell.strip() for cell in row]):
-                yield rows.line_num, cells
-    except csv.Error as error:
-        raise InputError(f"{path}, line {rows.line_num}: is not valid CSV: {error}.") from None
-
-
-def _column(heading: str) -> str:
-    """A heading in one spelling: "Delay (ms)" is delay_ms, and "Accuracy mean" is accuracy."""
-    return "_".join(re.findall(r"[^\W_]+", heading.lower())).removesuffix("_mean")
 
 
 def _paradigm(columns: list[str], path: Path) -> Paradigm:

@@ -51,12 +51,13 @@ def ask_file(
         **_counts(rows),
         "by": {"question_type": {name: _counts(by_type[name]) for name in sorted(by_type)}},
         "usage": asdict(client.usage),
+        "answers": [row["gpt_answer"] for row in rows],
     }
     recorded = {"file": str(path), "seed": seed, **settings.model_dump(), "prompt": template}
     recorded |= {**brain.settings, "brain": brain.config.model_dump()}
-    file = sheet.save(out, "results", settings.model, rows, {**summary, "settings": recorded})
+    summary = sheet.save(out, "results", rows, recorded, summary)
     if as_json:
-        show_json({**summary, "answers": [row["gpt_answer"] for row in rows], "file": str(file)})
+        show_json(summary)
     else:
         _show(summary)
 

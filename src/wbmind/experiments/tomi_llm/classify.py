@@ -10,7 +10,7 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from wbmind.architecture.errors import InputError, invalid
-from wbmind.architecture.files import read_json
+from wbmind.architecture.files import read_json, reading
 from wbmind.experiments.console import note, show, show_table
 from wbmind.experiments.output import claim_folder, write_results
 from wbmind.experiments.tomi_llm.sheet import Row, brain_sides_with_model, read_rows
@@ -130,8 +130,9 @@ def _ask(reasons: Sequence[str]) -> str | None:
     show("".join(f"\n  {number}  {reason}" for number, reason in menu.items()))
     while True:
         print("A number, a reason of your own, s to skip, or q to stop: ", end="", flush=True)
-        line = sys.stdin.readline()
-        typed = line.strip().encode(errors="replace").decode()
+        with reading(Path("standard input")):
+            line = sys.stdin.readline()
+        typed = line.strip()
         if not line or typed.casefold() in ("q", "quit"):
             return None
         if typed.casefold() in ("s", "skip"):

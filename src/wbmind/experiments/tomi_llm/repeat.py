@@ -65,10 +65,9 @@ def repeat_questions(
         "questions": questions,
         "usage": asdict(client.usage),
     }
-    about = {**summary, "settings": {"seed": seed, **settings.model_dump()}}
-    file = sheet.save(folder, "repeats", settings.model, rows, about)
+    summary = sheet.save(folder, "repeats", rows, {"seed": seed, **settings.model_dump()}, summary)
     if as_json:
-        show_json({**summary, "file": str(file)})
+        show_json(summary)
     else:
         _show(summary)
 

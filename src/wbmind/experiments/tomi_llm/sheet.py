@@ -1,7 +1,5 @@
 """The CSV files of `tomi ask` and `tomi repeat`: naming, writing, and reading back."""
 
-import csv
-import io
 import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,15 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from wbmind.architecture.errors import InputError
-from wbmind.architecture.files import MEGABYTE, read_text, unguard_cell, write_csv
+from wbmind.architecture.files import write_csv
+from wbmind.architecture.sheets import read_sheet
 from wbmind.experiments.console import note
-from wbmind.experiments.output import write_results
+from wbmind.experiments.output import Folder
 from wbmind.experiments.tomi_llm.prompt import normalise
 
 REQUIRED = ("actions", "question", "answer", "gpt_answer")
 MAX_FILE_MB = 256
-_DELIMITERS = ",;\t"  # spreadsheets use the second where the comma is the decimal mark
-_HEADER_WITHIN = 20  # rows
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,17 +50,22 @@ def brain_sides_with_model(row: Mapping[str, Any]) -> bool:
 
 
 def save(
-    folder: Path, kind: str, model: str, rows: Sequence[Mapping[str, Any]], about: Mapping[str, Any]
-) -> Path:
-    """Write KIND-MODEL-TIME.csv, and `about` beside it as JSON. No earlier file is replaced."""
-    name = re.sub(r"[^A-Za-z0-9._-]+", "_", model)[-100:]
+    folder: Path,
+    kind: str,
+    rows: Sequence[Mapping[str, Any]],
+    settings: Mapping[str, Any],
+    result: Mapping[str, Any],
+) -> dict[str, Any]:
+    """Write a new KIND-MODEL-TIME.csv, and its record. Returns the result with that `file`."""
+    name = re.sub(r"[^A-Za-z0-9._-]+", "_", settings["model"])[-100:]
     stem = f"{kind}-{name}-{datetime.now(UTC):%Y%m%dT%H%M%SZ}"
     paths = (folder / f"{stem}{f'_{n}' if n > 1 else ''}.csv" for n in itertools.count(1))
     path = next(path for path in paths if not path.exists())
     write_csv(path, rows)
-    write_results(path.with_suffix(".json"), about)
+    result = {**result, "file": str(path)}
+    Folder(path.with_suffix(".json"), settings).finish(result)
     note(f"Results are in {path}.")
-    return path
+    return result
 
 
 def read_rows(paths: Sequence[Path]) -> list[Row]:
@@ -82,24 +84,12 @@ def _age(path: Path) -> tuple[str, str]:
 
 
 def _read(path: Path) -> Iterator[Row]:
-    csv.field_size_limit(MAX_FILE_MB * MEGABYTE)
-    text = read_text(path, limit_mb=MAX_FILE_MB)
-    for delimiter in _DELIMITERS:
-        records = enumerate(csv.reader(io.StringIO(text), delimiter=delimiter), start=1)
-        for _, cells in itertools.islice(records, _HEADER_WITHIN):
-            header = [re.sub(r"[\s-]+", "_", cell.strip().casefold()) for cell in cells]
-            if set(REQUIRED) <= set(header):
-                return _rows(path, header, records)
-    raise InputError(f"{path}: has no header row with the columns {', '.join(REQUIRED)}.")
-
-
-def _rows(path: Path, header: list[str], records: Iterator[tuple[int, list[str]]]) -> Iterator[Row]:
+    header, rows = read_sheet(path, REQUIRED, limit_mb=MAX_FILE_MB)
     if twice := [name for name in REQUIRED if header.count(name) > 1]:
         raise InputError(f'{path}: has two columns "{twice[0]}".')
-    for line, cells in records:
-        values = [unguard_cell(cell).strip() for cell in cells]
+    for line, values in rows:
         row = Row(path, line, dict(zip(header, values, strict=False)))
-        if not any(values) or row["question"].casefold() == "question":
+        if row["question"].casefold() == "question":  # the header again, in files that were joined
             continue
         if any(values[len(header) :]):
             raise InputError(f"{path}, row {line}: has more cells than the header has columns.")
