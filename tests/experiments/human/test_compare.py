@@ -6,8 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from wbmind import InputError
 from wbmind.architecture.config import load_brain
 from wbmind.experiments.human import fit
+from wbmind.experiments.human.brain_file import write_brain
 
 ROOT = Path(__file__).parents[3]
 FADING = f"memory={ROOT / 'examples' / 'fading_memory.py'}:FadingMemory"
@@ -113,7 +115,7 @@ def test_a_fit_that_is_cut_short_goes_on_from_its_last_evaluation(cli, own_study
 
     monkeypatch.setattr(fit, "run_blocks", fails_once)
     cli(*fit_flags(own_study), "--out", "cut", code=1)
-    assert cli(*fit_flags(own_study), "--out", "cut").json == whole
+    assert cli(*fit_flags(own_study), "--out", "cut").json == whole | {"out": "cut"}
     assert len(calls) == 8 + 1
 
 
@@ -147,3 +149,17 @@ def test_a_fitted_brain_survives_overwriting_its_own_folder(cli):
 def test_bad_input_is_refused_before_any_work(cli, flags, cause):
     assert cause in cli("compare", *flags, code=2).stderr
     assert not Path("results").exists()
+
+
+def test_a_written_brain_reads_back_whole(tmp_path):
+    sets = ["memory.lifetime_ms=inf", "body->memory.latency_ms=9", "rules->saccades.cut=true"]
+    config = load_brain("rate").changed(swaps=[FADING], sets=sets)
+    write_brain(tmp_path / "b.toml", config)
+    read = load_brain(str(tmp_path / "b.toml"))
+    assert (read.slots, read.connections) == (config.slots, config.connections)
+
+
+def test_a_fit_of_a_later_version_is_refused(tmp_path):
+    (tmp_path / "fit.json").write_text('{"format_version": 2, "evaluations": []}')
+    with pytest.raises(InputError, match="format_version: got 2"):
+        fit.earlier_evaluations(tmp_path / "fit.json")

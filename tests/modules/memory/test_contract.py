@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from wbmind import Angle, Clear, Code, Query, Store
 from wbmind.experiments.assembly import assemble, configure
-from wbmind.experiments.human.subject import Experimenter
+from wbmind.experiments.experimenter import Experimenter
 from wbmind.modules.registry import BUILT_IN
 
 pytestmark = pytest.mark.parametrize("name", BUILT_IN["memory"])

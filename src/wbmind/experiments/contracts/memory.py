@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from wbmind.architecture.config import BODY, BrainConfig
-from wbmind.architecture.messages.memory import Angle, Clear, Code, Key, Query, Recall, Store, Value
-from wbmind.experiments.assembly import assemble
+from wbmind.architecture.config import BrainConfig
+from wbmind.architecture.messages.memory import Angle, Clear, Code, Key, Recall, Store, Value
 from wbmind.experiments.contracts.verdicts import Advice, BreachError
-from wbmind.experiments.human.subject import PATIENCE_MS, POLL_MS, Experimenter
+from wbmind.experiments.experimenter import PATIENCE_MS, Experimenter
 
 TRIES = 5  # a memory that forgets by chance has to get each check right once
 A, B, C = ("here", "a"), ("here", "b"), ("there", "a")
@@ -17,10 +16,7 @@ class Probe:
     """One session with a memory alone."""
 
     def __init__(self, config: BrainConfig, seed: int) -> None:
-        self._bus = assemble(config, ["memory"], Experimenter).start((seed,))
-        body = self._bus.modules[BODY]
-        assert isinstance(body, Experimenter)
-        self._body = body
+        self._body = Experimenter.facing(config, (seed,))
 
     def store(self, key: Key, value: Value) -> Store:
         return self._body.send(Store(key=key, value=value))
@@ -29,16 +25,11 @@ class Probe:
         self._body.send(Clear(context=context, role=role))
 
     def ask(self, *keys: Key) -> Recall:
-        query = self._body.send(Query(keys=keys))
-        deadline_ms = self._bus.now_ms + PATIENCE_MS
-        while query.id not in self._body.replies:
-            if self._bus.now_ms >= deadline_ms:
-                raise BreachError(
-                    f"No Recall answered a Query within {PATIENCE_MS:.0f} ms. Reply to every one, "
-                    "with Recall(query=query.id, keys=query.keys, values=...)."
-                )
-            self._bus.run(self._bus.now_ms + POLL_MS)
-        reply = self._body.replies[query.id]
+        if (reply := self._body.ask(*keys)) is None:
+            raise BreachError(
+                f"No Recall answered a Query within {PATIENCE_MS:.0f} ms. Reply to every one, "
+                "with Recall(query=query.id, keys=query.keys, values=...)."
+            )
         if (
             reply.keys != keys
             or not isinstance(reply.values, tuple)

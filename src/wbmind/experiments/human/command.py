@@ -14,13 +14,14 @@ from wbmind.environment.human.study import Study
 from wbmind.experiments.assembly import assemble, configure
 from wbmind.experiments.console import note, show, show_json, track
 from wbmind.experiments.dm2s.request import Request
+from wbmind.experiments.experimenter import Experimenter
+from wbmind.experiments.human.brain_file import write_brain
 from wbmind.experiments.human.comparison import Comparison, conditions_for, has_shipped_fit, part_of
-from wbmind.experiments.human.fit import Search, as_sets, write_brain
+from wbmind.experiments.human.fit import Search, as_sets
 from wbmind.experiments.human.game import measure_game
 from wbmind.experiments.human.game_report import game_sections
 from wbmind.experiments.human.paradigms import Trial, blocks, run_blocks
 from wbmind.experiments.human.report import show_sections, study_sections, write_report
-from wbmind.experiments.human.subject import Experimenter
 from wbmind.experiments.output import resumable_folder
 
 TRIAL_TABLE, REPORT, BRAIN, JOURNAL = "trials.csv", "report.html", "fitted.toml", "fit.json"
@@ -77,7 +78,8 @@ def compare(
             played = run_blocks(config, conditions, trials, request.seed, plan.workers)
             made += chain.from_iterable(track(played, "trials", len(blocks(conditions, trials))))
         comparison = Comparison(config, studies, made, fitted_on, fitted)
-        results, sections = comparison.results(), study_sections(comparison)
+        results = {"out": str(folder.path), **comparison.results()}
+        sections = study_sections(comparison)
         if made:
             write_csv(folder.path / TRIAL_TABLE, comparison.trial_rows())
         if "game" in parts:

@@ -5,12 +5,12 @@ the evaluations are spread over those ranges. Each of the rest is made where a s
 through all the results so far comes nearest to people, so no lucky evaluation decides the fit.
 """
 
-import json
 import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from pydantic import BaseModel, ValidationError
@@ -18,9 +18,9 @@ from scipy.interpolate import RBFInterpolator
 from scipy.stats import qmc
 
 from wbmind.architecture.brain import checked_params
-from wbmind.architecture.config import BODY, BrainConfig
+from wbmind.architecture.config import BrainConfig
 from wbmind.architecture.errors import InputError, invalid
-from wbmind.architecture.files import read_json, write_text
+from wbmind.architecture.files import read_json
 from wbmind.architecture.messages.base import Array
 from wbmind.environment.human.study import Study
 from wbmind.experiments.console import note, track
@@ -43,6 +43,7 @@ class Evaluation(BaseModel):
 class Journal(BaseModel):
     """The evaluations so far. A fit that was cut short goes on from them."""
 
+    format_version: Literal[1] = 1
     evaluations: list[Evaluation] = []
 
 
@@ -133,18 +134,3 @@ def earlier_evaluations(journal: Path) -> list[Evaluation]:
 def as_sets(values: Mapping[str, float]) -> list[str]:
     """Parameters of the memory, as `--set` takes them."""
     return [f"memory.{name}={value}" for name, value in values.items()]
-
-
-def write_brain(path: Path, config: BrainConfig) -> None:
-    """Write a brain file that needs no other."""
-    tables: dict[str, BaseModel] = {**config.slots}
-    tables |= {f'connections."{name}"': link for name, link in config.connections.items()}
-    lines = ["# Written by wbmind compare --fit.", f"format_version = {config.format_version}"]
-    for name, table in tables.items():
-        entries = table.model_dump(exclude_none=True, exclude={"module"} if name == BODY else None)
-        lines += ["", f"[{name}]", *(f"{key} = {_toml(value)}" for key, value in entries.items())]
-    write_text(path, "\n".join(lines) + "\n")
-
-
-def _toml(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(", ", " = "))

@@ -101,10 +101,7 @@ def _play(
 ) -> tuple[list[Session], list[float]]:
     """The sessions, and the latencies of their saccades."""
     if pupil.relearns:
-        with pupil.only(pupil.relearns):
-            wanted = pupil.sessions_wanted("pretraining")
-            for _ in track(pupil.learn("pretraining", wanted), "new layout", wanted):
-                pass
+        pupil.relearn()
 
     def play(job: Job) -> tuple[Session, list[float]]:
         session = Session(job, pupil.body.step_ms)

@@ -4,29 +4,14 @@ import math
 from collections.abc import Mapping, Sequence
 from numbers import Integral
 
-from wbmind.architecture.config import BODY, BrainConfig
+from wbmind.architecture.config import BrainConfig
 from wbmind.architecture.errors import InputError
-from wbmind.architecture.messages.memory import Angle, Clear, Code, Query, Recall, Store, Value
-from wbmind.architecture.module import Module, handles
-from wbmind.experiments.assembly import assemble, configure
+from wbmind.architecture.messages.memory import Angle, Clear, Code, Store, Value
+from wbmind.experiments.assembly import configure
+from wbmind.experiments.experimenter import Experimenter
 
 CONTEXT = "trial"
-PATIENCE_MS = 2000.0  # a memory that has not replied by then has recalled nothing
-POLL_MS = 10.0
 MAX_CODE = 16
-
-
-class Experimenter(Module):
-    """The paradigm's end of the bus."""
-
-    sends = (Store, Query, Clear)
-
-    def reset(self) -> None:
-        self.replies: dict[int, Recall] = {}
-
-    @handles(Recall)
-    def note(self, reply: Recall) -> None:
-        self.replies[reply.query] = reply
 
 
 class Subject:
@@ -49,16 +34,13 @@ class Subject:
         seeds = seed if isinstance(seed, tuple) else (seed,)
         if not all(isinstance(each, Integral) and each >= 0 for each in seeds):
             raise InputError(f"seed: got {seed!r:.60}, but it must be a whole number, 0 or more.")
-        self._bus = assemble(config, ["memory"], Experimenter).start(seeds)
-        experimenter = self._bus.modules[BODY]
-        assert isinstance(experimenter, Experimenter)
-        self._experimenter = experimenter
-        self.rng = experimenter.rng  # for stimuli and guesses; the memory has its own stream
+        self._experimenter = Experimenter.facing(config, seeds)
+        self.rng = self._experimenter.rng  # for stimuli and guesses; the memory has its own stream
 
     @property
     def now_ms(self) -> float:
         """Simulated time since the subject was made."""
-        return self._bus.now_ms
+        return self._experimenter.now_ms
 
     def show(self, items: Mapping[str, Value], duration_ms: float = 100.0) -> None:
         """Present items together, each under its name, and let that time pass."""
@@ -77,17 +59,12 @@ class Subject:
     def wait(self, duration_ms: float) -> None:
         """Let time pass."""
         _check_time(duration_ms)
-        self._bus.run(self.now_ms + duration_ms)
+        self._experimenter.wait(duration_ms)
 
     def recall(self, name: str) -> Value | None:
         """What is held under a name, or None. Time passes until the memory replies."""
-        query = self._experimenter.send(Query(keys=((CONTEXT, str(name)),)))
-        deadline_ms = self.now_ms + PATIENCE_MS
-        while self.now_ms < deadline_ms:
-            self.wait(POLL_MS)
-            if reply := self._experimenter.replies.pop(query.id, None):
-                return reply.values[0]
-        return None
+        reply = self._experimenter.ask((CONTEXT, str(name)))
+        return None if reply is None else reply.values[0]
 
     def clear(self, name: str | None = None) -> None:
         """Tell the memory to drop one item, or all of them, as at the end of a trial."""
