@@ -1,4 +1,4 @@
-"""Scoring: the only place where a test output is read."""
+"""Sets what a session made against the test outputs, which the session never saw."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
