@@ -2,8 +2,9 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from typing import TypeVar
+from weakref import WeakSet
 
 import orjson
 from rich import box, progress
@@ -12,6 +13,7 @@ from rich.table import Table
 
 T = TypeVar("T")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_bars: WeakSet[Generator[object, None, None]] = WeakSet()
 
 
 def plain(text: object) -> str:
@@ -59,6 +61,18 @@ def show_table(
 
 def track(items: Iterable[T], label: str, total: int | None = None) -> Iterator[T]:
     """Iterate with a progress bar."""
+    bar = _with_bar(items, label, total)
+    _bars.add(bar)
+    return bar
+
+
+def end_bars() -> None:
+    """End the bars of loops that an error cut short, which would else be drawn after its text."""
+    for bar in list(_bars):
+        bar.close()
+
+
+def _with_bar(items: Iterable[T], label: str, total: int | None) -> Generator[T, None, None]:
     columns = (
         progress.TextColumn("{task.description:<12}", markup=False),
         progress.BarColumn(),
