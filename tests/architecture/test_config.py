@@ -38,6 +38,7 @@ def test_a_swap_drops_the_old_parameters_and_keeps_the_latency():
         ({"swaps": ["memory=absent.py:Mine"]}, "absent.py: cannot be read"),
         ({"sets": ["memory.capacty=3"]}, 'Did you mean "capacity"'),
         ({"sets": ["memory.capacity=many"]}, "capacity: got 'many'"),
+        ({"swaps": ["rules=meta-rl"], "sets": ["rules.lapse=0.1"]}, 'unknown key "lapse"'),
         ({"sets": ["capacity=3"]}, "write SLOT.KEY=VALUE"),
         ({"sets": ["rules->memry.cut=true"]}, 'Did you mean "memory"'),
     ],

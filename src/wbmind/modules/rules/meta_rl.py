@@ -18,7 +18,7 @@ from wbmind.architecture.messages.base import Array
 from wbmind.architecture.messages.control import Evidence
 from wbmind.architecture.module import Weights
 from wbmind.modules.rules import recurrent
-from wbmind.modules.rules.productions import ProductionRules
+from wbmind.modules.rules.cycle import ProductionCycle
 
 REPLAYED_SESSIONS = 400
 REPLAYED_TRIALS = 12  # the first so many of each session
@@ -27,10 +27,10 @@ FLOOR = 0.02  # keeps one misread trial from dominating the gradient
 SHOWN, REWARD = -2, -1  # columns of an input, after each variant's support and fit
 
 
-class MetaRules(ProductionRules):
+class MetaRules(ProductionCycle):
     """Runs the same programs, but infers the rule with a recurrent network trained by reward."""
 
-    class Params(ProductionRules.Params):
+    class Params(ProductionCycle.Params):
         units: int = Field(24, ge=1, le=512, description="size of the recurrent network")
         learning_rate: float = Field(0.004, ge=0, description="size of one weight change")
         replays: int = Field(4, ge=0, description="batches replayed after each session")
