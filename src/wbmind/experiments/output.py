@@ -86,8 +86,17 @@ def resumable_folder(
     name = f"{command}.json"
     earlier = [out] if out else sorted(Path("results").glob(f"{command}-*"))
     begun = (p for p in earlier if not overwrite and is_recorded(p / name, "unfinished", settings))
-    path = next(begun, None)
-    path = path or claim_folder(out, command, (*files, name), overwrite=overwrite)
+    resumed = next(begun, None)
+    path = resumed or claim_folder(out, command, ())
+    with _locked(path, command):  # first, so that --overwrite spares a run that is under way
+        if resumed is None:
+            claim_folder(path, command, (*files, name), overwrite=overwrite)
+        write_results(path / name, {"status": "unfinished", "settings": settings})
+        yield Folder(path / name, settings)
+
+
+@contextmanager
+def _locked(path: Path, command: str) -> Iterator[None]:
     lock = FileLock(path / f".{command}.lock")
     try:
         lock.acquire(blocking=False)
@@ -96,8 +105,7 @@ def resumable_folder(
             f"{path}: another wbmind is at work in it. Choose another --out."
         ) from None
     try:
-        write_results(path / name, {"status": "unfinished", "settings": settings})
-        yield Folder(path / name, settings)
+        yield
     finally:
         lock.release()
         Path(lock.lock_file).unlink(missing_ok=True)
@@ -105,7 +113,10 @@ def resumable_folder(
 
 def is_recorded(record: Path, status: str, settings: Mapping[str, Any]) -> bool:
     """Whether a command's record has this status and these settings."""
-    found = read_json(record, limit_mb=64) if record.is_file() else None
+    try:
+        found = read_json(record, limit_mb=64)
+    except InputError:  # absent, or no longer a record
+        return False
     return (
         isinstance(found, dict)
         and found.get("status") == status
