@@ -1,13 +1,16 @@
 """Plays independent sessions, in order, in one process or several."""
 
 import multiprocessing
+import os
 import signal
+import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from functools import partial
 from typing import TypeVar
 
 from wbmind.architecture.config import BODY, BrainConfig
+from wbmind.architecture.errors import WbmindError
 from wbmind.architecture.spiking.lockstep import WIDTH, side_by_side
 from wbmind.architecture.spiking.module import SpikingModule
 from wbmind.modules.registry import resolve
@@ -57,13 +60,24 @@ def _map(play: Callable[[Job], Result], jobs: Iterable[Job], workers: int) -> It
     if workers == 1:
         yield from map(play, jobs)
         return
-    pool = ProcessPoolExecutor(
-        workers,
-        multiprocessing.get_context("spawn"),
-        initializer=signal.signal,
-        initargs=(signal.SIGINT, signal.SIG_IGN),
-    )
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
     try:
         yield from pool.map(play, jobs)
+    except BrokenExecutor:
+        raise WbmindError(
+            "A worker process died, perhaps for lack of memory. Try again with fewer --workers."
+        ) from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl+C to the parent, and end when it does: once killed, it can dismiss no worker."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()
