@@ -1,7 +1,8 @@
 """Basal ganglia that learn from the tutor alone: their dopamine never comes from a reward.
 
 While the tutor demonstrates, a press does nothing, so the first press of a trial serves as a
-prediction. It earns +1 if that button then lights, and -1 if another does or none was pressed.
+prediction. It counts as a win if that button then lights, and as a loss if another does. To press
+nothing costs a little.
 The tutor shows no gaze and no gating; those are learned from the same signal, and from curiosity.
 Receives `Bids` and `Layout`. Sends `Release`.
 

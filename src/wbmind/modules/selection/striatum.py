@@ -12,13 +12,14 @@ Departures from the papers:
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 import numpy as np
 from pydantic import Field
 
 from wbmind.architecture import module
 from wbmind.architecture.learning import adam_state, adam_step
-from wbmind.architecture.messages.base import Array
+from wbmind.architecture.messages.base import Array, Message
 from wbmind.architecture.messages.control import Bids, Release, Reward
 from wbmind.architecture.module import Module, Weights, handles
 
@@ -50,7 +51,7 @@ class ActorCritic(Module, ABC):
         noise: float = Field(0.3, gt=0, description="in choices outside training, where it is 1")
 
     params: Params
-    sends = (Release,)
+    sends: ClassVar[tuple[type[Message], ...]] = (Release,)
     learns_in = ("training",)
     sessions_wanted = 180
     weights_kind = "ActorCritic"
