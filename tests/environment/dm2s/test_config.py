@@ -3,7 +3,7 @@ import json
 import pytest
 
 from wbmind.architecture.errors import InputError
-from wbmind.environment.dm2s import GAMES, make_env, read_config, supported_games
+from wbmind.environment.dm2s import GAMES, make_env, read_config
 from wbmind.environment.dm2s.config import BASIC_STATES, STATES
 
 CONFIG = {"states": STATES, "gameTypes": ["position", "color"], "mainTaskRepeat": 2}
@@ -22,7 +22,7 @@ def test_the_hackathons_configs_play_with_the_built_in_figures(shared_data, name
     config = read_config(shared_data / "wba" / "configs" / f"{name}.json")
     observation, info = make_env(config=config).reset(seed=0)
 
-    assert supported_games(config) == games
+    assert make_env(config=config).games == games
     assert info["game"] in games
     assert {key: observation[key].shape for key in shapes} == shapes
 
@@ -49,8 +49,8 @@ def test_settings_override_keys_and_single_states():
 def test_a_game_needs_its_states_and_a_second_value():
     config = CONFIG | {"states": BASIC_STATES, "colors": ["LB"]}
 
-    assert supported_games(CONFIG) == ("color", "bar", "delayed-color", "delayed-bar")
-    assert supported_games(config) == ("bar",)
+    assert make_env(config=CONFIG).games == ("color", "bar", "delayed-color", "delayed-bar")
+    assert make_env(config=config).games == ("bar",)
     with pytest.raises(InputError, match='cannot play "color", only bar'):
         make_env(config=config, game="color")
 

@@ -132,12 +132,6 @@ def read_config(path: str | Path) -> dict[str, Any]:
     return config.model_dump(exclude_none=True)
 
 
-def supported_games(config: Mapping[str, Any] | str | Path) -> tuple[str, ...]:
-    """The games that a config, parsed or in a file, can play."""
-    raw = config if isinstance(config, Mapping) else read_config(config)
-    return parse_config(raw, "config").games
-
-
 def overridden(raw: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     """`raw` with `changes` laid over it. Tables merge, so that one state can change alone."""
     merged = dict(raw)

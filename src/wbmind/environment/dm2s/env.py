@@ -30,7 +30,8 @@ class DM2SEnv(gymnasium.Env[Observation, SupportsIndex]):
     """
 
     def __init__(self, profile: Profile, games: Sequence[str], render_mode: str | None) -> None:
-        self._profile, self._eye, self._games = profile, profile.eye, games
+        self._profile, self._eye = profile, profile.eye
+        self.games = tuple(games)  # those that a reset draws from
         self.render_mode = render_mode
         self.metadata = METADATA | {"render_fps": 1000 / profile.step_ms}
         self.button_boxes = profile.button_boxes  # left, top, width, height; button 1 first
@@ -107,9 +108,9 @@ class DM2SEnv(gymnasium.Env[Observation, SupportsIndex]):
 
     def _new_session(self, listed: object) -> Session:
         if listed is None:
-            return self._profile.draw_session(self._games, self.np_random)
+            return self._profile.draw_session(self.games, self.np_random)
         given = read_trials(listed, self._profile.vocabulary)
-        games = games_that_fit(given, self._games)
+        games = games_that_fit(given, self.games)
         return Session(
             game=games[self.np_random.integers(len(games))],
             periods=tuple(trial.period for trial in given),

@@ -13,4 +13,5 @@ def screen_of(env: Env) -> Array | None:
 
 def as_bytes(image: object) -> Array:
     """An observation's image, which is channel, row, column from 0 to 1, as row, column, RGB."""
-    return (np.asarray(image).clip(0, 1) * 255).round().astype(np.uint8).transpose(1, 2, 0)
+    levels: Array = (np.asarray(image).clip(0, 1) * 255).round().astype(np.uint8)
+    return levels.transpose(1, 2, 0)

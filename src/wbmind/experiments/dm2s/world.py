@@ -1,6 +1,6 @@
 """The environment that the flags ask for, in a form that a checkpoint or trace can record."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, cast
 
@@ -11,10 +11,23 @@ from wbmind.architecture.config import parse_setting
 from wbmind.architecture.errors import InputError, invalid, unknown
 from wbmind.architecture.module import Body
 from wbmind.architecture.user_code import load_object
-from wbmind.environment.dm2s import GAMES, ChallengeSettings, make_env, read_config, supported_games
+from wbmind.environment.dm2s import (
+    GAMES,
+    PROFILES,
+    ChallengeSettings,
+    DM2SEnv,
+    make_env,
+    read_config,
+)
 
 Env = gymnasium.Env[Any, Any]
-PROFILES = ("challenge", "official")
+NO_SETTINGS = {  # the other arguments of `make_env`, and what to do in their place
+    "profile": "Use --env.",
+    "config": "Use --env FILE.json.",
+    "sprites": "Use --sprites.",
+    "game": "Every game that the environment supports is played.",
+    "render_mode": "To see the screen, use `wbmind watch`.",
+}
 # What a user's own environment is taken to be like, where it has no attribute that says otherwise.
 OFFICIAL = {"buttons": 2, "screen_px": 800, "fovea_px": 200, "step_ms": 1000 / 3, "play_trials": 6}
 
@@ -68,12 +81,16 @@ class World(BaseModel):
     @property
     def games(self) -> tuple[str, ...]:
         """The games that can be played and scored."""
-        return GAMES if self.config is None else supported_games(self.config | self.settings)
+        return self._own_env(None).games if self.profile == "official" else GAMES
 
     def make(self, game: str) -> Env:
-        if self.is_users:
-            return _users_env(self.profile, game)
+        return _users_env(self.profile, game) if self.is_users else self._own_env(game)
+
+    def _own_env(self, game: str | None) -> DM2SEnv:
         settings = dict(self.settings)
+        for key, advice in NO_SETTINGS.items():
+            if key in settings:
+                raise InputError(f"env.{key}: is no setting of the environment. {advice}")
         if self.profile == "challenge" and not self.reward:
             settings["feedback"] = False
         return make_env(self.profile, game, self.sprites, "rgb_array", self.config, **settings)
@@ -125,7 +142,10 @@ def _profile(env: str) -> dict[str, Any]:
 
 
 def _users_env(reference: str, game: str) -> Env:
-    env = cast(Callable[[str], object], load_object(reference))(game)
+    make = load_object(reference)
+    if not callable(make):
+        raise InputError(f"{reference}: is {type(make).__name__}, not a function of the game.")
+    env = make(game)
     if not isinstance(env, gymnasium.Env):
         raise InputError(
             f"{reference}: returned {type(env).__name__}, not a Gymnasium environment."
