@@ -10,6 +10,8 @@ import pytest
 from mcap.reader import make_reader
 
 from wbmind.architecture.checkpoint import Checkpoint
+from wbmind.environment.dm2s.config import STATES
+from wbmind.experiments.dm2s.world import World
 
 USERS_ENV = """
 import gymnasium, wbmind
@@ -131,6 +133,31 @@ def test_a_hackathon_config_is_scored_on_the_games_that_it_supports(cli, trained
     assert "enable_active_vision" in cli(*flags, "--env", configs / "m2s_env.json", code=2).stderr
 
 
+def test_settings_decide_which_games_the_official_profile_plays(tmp_path):
+    (tmp_path / "env.json").write_text(json.dumps({"states": STATES, "gameTypes": ["color"]}))
+    slower = World().changed(str(tmp_path / "env.json"), sets=["env.states={inter={interval=9}}"])
+    fewer = World().changed("official", sets=['env.gameTypes=["shape"]'])
+    assert (slower.games, fewer.games) == (("color", "delayed-color"), ("shape", "delayed-shape"))
+
+
+def test_a_session_of_one_trial_is_reported_and_an_idle_setting_named(cli, trained, tmp_path):
+    sets = ("env.demonstrations=0", "env.trials=1", "memory->fovea.cut=true", "fovea->rules.cut=0")
+    flags = [word for setting in sets for word in ("--set", setting)]
+    notes = cli("evaluate", "--checkpoint", trained, "--runs", 1, "--out", "one", *flags).stderr
+    assert (tmp_path / "one/report.html").exists()
+    assert '"memory->fovea"' in notes
+    assert '"fovea->rules"' not in notes
+
+
+def test_overwrite_spares_its_own_checkpoint_and_leaves_no_earlier_trace(cli, trained, tmp_path):
+    flags = ("train", "--train-sessions", 1, "--out", "o", "--overwrite", "--checkpoint")
+    cli(*flags, trained, "--trace-all")
+    assert "Choose another --out" in cli(*flags, "o/trained.ckpt", code=2).stderr
+    assert (tmp_path / "o/training.mcap").exists()
+    cli(*flags, trained)
+    assert not (tmp_path / "o/training.mcap").exists()
+
+
 @pytest.mark.parametrize(
     ("flags", "words"),
     [
@@ -139,6 +166,8 @@ def test_a_hackathon_config_is_scored_on_the_games_that_it_supports(cli, trained
         (("--sprites", "absent"), "absent"),
         (("--set", "env.candidate=3"), 'Did you mean "candidates"'),
         (("--set", "env.candidates=9"), "candidates: got 9"),
+        (("--set", "env.game=shape"), "env.game: is no setting"),
+        (("--env", "official", "--set", "env.sprites=mine"), "Use --sprites"),
         (("--set", "body.guess_ms=9"), 'Did you mean "guess_after_ms"'),
     ],
 )

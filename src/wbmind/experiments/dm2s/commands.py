@@ -1,13 +1,16 @@
 """`run`, `pretrain`, `train` and `evaluate`: phases in order, with their files and progress."""
 
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+import zlib
+from collections.abc import Generator, Iterable
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from wbmind.architecture.brain import Brain
 from wbmind.architecture.checkpoint import Checkpoint
+from wbmind.architecture.errors import InputError
 from wbmind.architecture.module import Phase
 from wbmind.architecture.trace import TraceWriter
 from wbmind.experiments.console import note, show, show_json, show_table, track
@@ -68,11 +71,19 @@ def execute(
         "environment": pupil.world.model_dump(mode="json"),
         "sessions": lengths,
     }
-    files = _files(phases, plan, adapts=bool(pupil.relearns))
-    with resumable_folder(out, command, files, settings, overwrite=overwrite) as folder:
+    files = _files(phases, adapts=bool(pupil.relearns))
+    recorded = settings
+    if request.checkpoint:
+        _check_spared(request.checkpoint, out, files)
+        # Work is resumed only if it began from these weights, not just from a file of this name.
+        recorded = settings | {"checkpoint_crc32": zlib.crc32(request.checkpoint.read_bytes())}
+    with resumable_folder(out, command, files, recorded, overwrite=overwrite) as folder:
+        _note_idle_connections(pupil.brain)
         course = _Course(pupil, plan, folder.path, settings)
         if request.checkpoint:
-            course.adapt(phases[0])
+            _note_untrained(pupil, phases[0])
+        if pupil.relearns:
+            course.adapt()
         result: dict[str, Any] = {"out": str(folder.path)}
         score = None
         for phase in phases:
@@ -100,12 +111,40 @@ def _lengths(pupil: Pupil, plan: Plan, phases: Iterable[Phase]) -> dict[Phase, i
     return {p: pupil.sessions_wanted(p) if (n := asked[p]) is None else n for p in phases}
 
 
-def _files(phases: Iterable[Phase], plan: Plan, *, adapts: bool) -> list[str]:
+def _files(phases: Iterable[Phase], *, adapts: bool) -> list[str]:
     files = [ADAPTED] if adapts else []
     for phase in phases:
         files += [TRIALS, REPORT] if phase == "evaluation" else [CHECKPOINTS[phase], PARTIAL]
-        files += [TRACES[phase]] if plan.recording(phase).messages else []
+        files.append(TRACES[phase])  # even if none is made: an earlier one would pass for ours
     return list(dict.fromkeys(files))
+
+
+def _check_spared(checkpoint: Path, out: Path | None, files: Iterable[str]) -> None:
+    if out and checkpoint.resolve() in [out.resolve() / name for name in files]:
+        raise InputError(
+            f"{checkpoint}: is also a file that this command writes, so a fault part way would "
+            "lose it. Choose another --out."
+        )
+
+
+def _note_idle_connections(brain: Brain) -> None:
+    for name in brain.config.connections:
+        if not brain.wiring.graph.has_edge(*name.split("->")):
+            note(
+                f'No message takes the connection "{name}" in this task, so its settings change '
+                "nothing. `wbmind modules` lists the connections."
+            )
+
+
+def _note_untrained(pupil: Pupil, first_phase: Phase) -> None:
+    brain = pupil.brain
+    for slot in brain.untrained:
+        if slot not in (*pupil.relearns, *brain.learners(first_phase)):
+            note(
+                f"The checkpoint has no weights for {slot}={brain.config.slots[slot].module}, so "
+                f"it plays untrained. It learns in {' and '.join(brain.classes[slot].learns_in)}: "
+                "give `wbmind run` the same flags."
+            )
 
 
 class _Course:
@@ -116,27 +155,19 @@ class _Course:
         self.settings = dict(settings)  # for traces; "checkpoint" follows the newest weights
         self.simulated_s = 0.0
 
-    def adapt(self, first_phase: Phase) -> None:
-        """Let the slots that depend on the screen learn a new one, and name any that lag."""
-        pupil = self.pupil
-        if pupil.relearns:
+    def adapt(self) -> None:
+        """Let the slots that depend on the screen learn a new one."""
+        pupil, path = self.pupil, self.folder / ADAPTED
+        if path.exists():
+            pupil.restore(Checkpoint.load(path))
+            note(f"Resuming from {path}")
+        else:
             note(
                 f"The checkpoint learned another screen layout, so {' and '.join(pupil.relearns)} "
                 f"pretrain anew first. The other weights stay; all are saved as {ADAPTED}."
             )
-            with pupil.only(pupil.relearns):
-                sessions = pupil.sessions_wanted("pretraining")
-                for _ in track(pupil.learn("pretraining", sessions), "pretraining", sessions):
-                    pass
-            self._save(self.folder / ADAPTED)
-        for slot in pupil.brain.untrained:
-            if slot not in (*pupil.relearns, *pupil.brain.learners(first_phase)):
-                note(
-                    f"The checkpoint has no weights for {slot}="
-                    f"{pupil.brain.config.slots[slot].module}, so it plays untrained. It learns in "
-                    f"{' and '.join(pupil.brain.classes[slot].learns_in)}: "
-                    "give `wbmind run` the same flags."
-                )
+            pupil.relearn()
+        self._save(path)
 
     def learn(self, phase: Phase, sessions: int) -> Path:
         pupil, path, partial = self.pupil, self.folder / CHECKPOINTS[phase], self.folder / PARTIAL
@@ -146,12 +177,12 @@ class _Course:
             note(f"Resuming {phase} from {earlier}")
         if left := goal - len(pupil.history):
             saved_at = time.monotonic()
-            for _ in self._follow(
-                pupil.learn(phase, left, self.plan.recording(phase)), phase, left
-            ):
-                if time.monotonic() - saved_at > SAVE_EVERY_S:
-                    pupil.checkpoint().save(partial)
-                    saved_at = time.monotonic()
+            lessons = pupil.learn(phase, left, self.plan.recording(phase))
+            with closing(self._follow(lessons, phase, left)) as followed:
+                for _ in followed:
+                    if time.monotonic() - saved_at > SAVE_EVERY_S:
+                        pupil.checkpoint().save(partial)
+                        saved_at = time.monotonic()
         self._save(path)
         if earlier != path or _is_stale(partial, goal):
             partial.unlink(missing_ok=True)
@@ -171,7 +202,9 @@ class _Course:
         self.pupil.checkpoint().save(path)
         self.settings["checkpoint"] = str(path.resolve())
 
-    def _follow(self, sessions: Iterable[Session], phase: Phase, total: int) -> Iterator[Session]:
+    def _follow(
+        self, sessions: Iterable[Session], phase: Phase, total: int
+    ) -> Generator[Session, None, None]:
         """Show progress, and stream each session's messages to the phase's trace."""
         with ExitStack() as stack:
             trace = None

@@ -12,6 +12,7 @@ from wbmind.architecture.checkpoint import Checkpoint, Header
 from wbmind.architecture.config import BrainConfig
 from wbmind.architecture.module import Body, Phase
 from wbmind.architecture.trace import Recorder
+from wbmind.experiments.console import track
 from wbmind.experiments.dm2s.body import game_brain
 from wbmind.experiments.dm2s.session import Job, Session, evaluation_jobs, play_session
 from wbmind.experiments.dm2s.world import World
@@ -84,6 +85,13 @@ class Pupil:
             session = play_session(self.brain, self.world, job, recording.recorder())
             self.history.append(_history_row(session))
             yield session
+
+    def relearn(self) -> None:
+        """Pretrain the slots in `relearns`, and no other."""
+        with self.only(self.relearns):
+            sessions = self.sessions_wanted("pretraining")
+            for _ in track(self.learn("pretraining", sessions), "new layout", sessions):
+                pass
 
     def evaluate(
         self, runs: int, workers: int = 1, recording: Recording = NO_RECORDING

@@ -77,18 +77,19 @@ def _gaze_paths(world: World, sessions: Sequence[Session], screen_px: int) -> Fi
             _draw_path(axes, world, session, start, end)
             axes.set(xlim=(0, screen_px), ylim=(screen_px, 0), xticks=[], yticks=[], aspect=1)
     if not world.is_users:
-        grid[0, 0].set_ylabel("first demonstration")
-        grid[1, 0].set_ylabel("last play trial")
+        grid[0, 0].set_ylabel("first trial")
+        grid[1, 0].set_ylabel("last trial")
     return figure
 
 
 def _spans(session: Session) -> list[tuple[int, int]]:
     """The steps of the first and last trials, or of the two halves where trials are not known."""
-    if len(session.outcomes) < 2:
+    if not session.outcomes:
         middle = len(session.actions) // 2
         return [(0, middle), (middle, len(session.actions))]
-    first, *_, last = session.outcomes
-    return [(0, first.ended_step), (session.outcomes[-2].ended_step + 1, last.ended_step)]
+    ends = [outcome.ended_step for outcome in session.outcomes]
+    spans = list(zip([0, *(end + 1 for end in ends)], ends, strict=False))
+    return [spans[0], spans[-1]]
 
 
 def _draw_path(axes: Axes, world: World, session: Session, start: int, end: int) -> None:
