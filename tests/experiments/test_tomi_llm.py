@@ -174,6 +174,11 @@ def test_a_sheet_reads_the_same_after_a_spreadsheet_saved_it(tmp_path):
     assert [row.cells for row in read_rows([tmp_path / "saved.csv"])] == [r.cells for r in clean]
 
 
+def test_results_without_labels_do_not_pass_for_results_without_misses(classify):
+    Path("r.csv").write_text("actions,question,answer,gpt_answer\na,b,,tin\n")
+    assert "no question with both a label and a reply" in classify("", "r.csv", code=2).stderr
+
+
 def test_a_quote_that_is_never_closed_does_not_hide_the_rows_after_it(classify):
     Path("r.csv").write_text('actions,question,answer,gpt_answer\na,b,jar,"tin\nc,d,jar,tin\n')
     assert "r.csv, row 2: is not valid CSV" in classify("", "r.csv", code=2).stderr

@@ -59,7 +59,7 @@ def classify_misses(paths: Sequence[Path], path: Path | None) -> None:
     saved = read_reasons(path) if path.exists() else Reasons(format_version=1, files={})
     waiting = [row for row in misses if not _is_done(row, saved, path)]
     for count, row in enumerate(waiting, start=1):
-        show(f"\n=== Miss {count} of {len(waiting)}: {row.path}, line {row.line} ===")
+        show(f"\n=== Miss {count} of {len(waiting)}: {row.path}, row {row.line} ===")
         _present(row)
         reason = _ask(list(dict.fromkeys([*REASONS, *(entry.reason for entry in _all(saved))])))
         if reason is None:
@@ -88,7 +88,7 @@ def _distinct_misses(rows: Sequence[Row]) -> list[Row]:
     return [
         row
         for row in rows
-        if row.correct is False
+        if not row.correct
         and first.setdefault(tuple(row[column] for column in same), row.path) == row.path
     ]
 

@@ -34,9 +34,7 @@ def repeat_questions(
     as_json: bool,
 ) -> None:
     """Ask again. Model flags that are None are taken from the newest results."""
-    earlier = [row for row in sheet.read_rows(paths) if row.correct is not None]
-    if not earlier:
-        raise InputError(f"{paths[0]}: has no question with both a label and a reply.")
+    earlier = sheet.read_rows(paths)
     model = flags["model"] or earlier[-1]["model"]
     earlier = [row for row in earlier if row["model"] in (model, "")] or earlier
     settings = _settings(flags, earlier[-1])

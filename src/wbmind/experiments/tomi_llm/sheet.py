@@ -69,14 +69,17 @@ def save(
 
 
 def read_rows(paths: Sequence[Path]) -> list[Row]:
-    """The rows of results files, and of the `results-*.csv` in folders, from the oldest on."""
+    """The scored rows of results files, and of the `results-*.csv` in folders, oldest first."""
     files = []
     for path in paths:
         found = sorted(path.glob("results-*.csv"), key=_age) if path.is_dir() else [path]
         if not found:
             raise InputError(f"{path}: holds no results-*.csv. Run `wbmind tomi ask` first.")
         files += found
-    return [row for file in dict.fromkeys(files) for row in _read(file)]
+    rows = [row for file in dict.fromkeys(files) for row in _read(file) if row.correct is not None]
+    if not rows:
+        raise InputError(f"{paths[0]}: has no question with both a label and a reply.")
+    return rows
 
 
 def _age(path: Path) -> tuple[str, str]:
