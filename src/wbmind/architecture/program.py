@@ -86,7 +86,6 @@ class Loop:
 class Program:
     """A task's productions, and the variants among which evidence has to decide."""
 
-    name: str
     productions: tuple[Production[Any], ...]
     sends: tuple[type[Message], ...]  # beyond those of the rules module itself
     variants: tuple[str, ...] = ("given",)

@@ -290,7 +290,6 @@ def belief_program(order: int, *, at_start: bool = False, open_containers: bool 
             _on(("claim", "tell"), "talk", chain.talk, keys, lambda heard: (LEFT, heard.agents[0]))
         )
     return Program(
-        name="beliefs",
         productions=(
             *events,
             Production("let pass", Heard, lambda _: (), lambda _: (Listen(),)),

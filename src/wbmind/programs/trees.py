@@ -146,7 +146,6 @@ def _guess(step: Step[Any]) -> Answer:
 
 
 TREES = Program(
-    name="trees",
     productions=(
         Production("read node", Node, lambda _: (LOOKS, VALUE, ROW), _read_node),
         Production(

@@ -9,7 +9,7 @@ from wbmind.experiments.assembly import assemble, configure
 
 CHANNELS = 4
 STEP_MS = 300
-PROGRAM = Program("choose", (), (), loops=(Loop("motor", tuple("abcd")),), situation=("always",))
+PROGRAM = Program((), (), loops=(Loop("motor", tuple("abcd")),), situation=("always",))
 BODY = Body(
     buttons=2,
     actions=3,

@@ -24,7 +24,6 @@ def matching_program(buttons: int) -> Program:
     """The program for a body with this many buttons."""
     game = _Game(buttons)
     return Program(
-        name="match to sample",
         variants=ATTRIBUTES,
         productions=(
             Production("heed the reward", Reward, game.option_keys, game.heed_reward),
