@@ -15,7 +15,7 @@ class Eye(Module):
     weights_kind = "Eye"
 
     def initial_weights(self) -> Weights:
-        commands = self.body.actions - self.body.buttons - 1
+        commands = self.body.actions - self._first_action
         return {
             "landing_px": self.rng.uniform(0, self.body.screen_px, (commands, 2)),
             "tries": np.zeros(commands),
@@ -27,18 +27,16 @@ class Eye(Module):
 
     @handles(Action)
     def feel(self, action: Action) -> None:
-        command = action.action - self.body.buttons - 1
+        command = action.action - self._first_action
         self._command = command if command >= 0 else None
 
     @handles(Frame)
     def land(self, frame: Frame) -> None:
         self.gaze_px = frame.gaze_px
         if self.learning and self._command is not None:
-            landing, tries = self.weights["landing_px"], self.weights["tries"]
+            landing, tries = self.weights["landing_px"][self._command], self.weights["tries"]
             tries[self._command] += 1
-            landing[self._command] += (frame.gaze_px - landing[self._command]) / tries[
-                self._command
-            ]
+            landing += (frame.gaze_px - landing) / tries[self._command]
 
     def babble(self) -> bool:
         """While learning, try a command that has never been tried. False if there is none."""
@@ -46,21 +44,21 @@ class Eye(Module):
             return False
         command = int(self.rng.choice(np.flatnonzero(self.weights["tries"] == 0)))
         x, y = self.weights["landing_px"][command].tolist()
-        self.send(Saccade(action=command + self.body.buttons + 1, aim_px=(x, y)))
+        self.send(Saccade(action=command + self._first_action, aim_px=(x, y)))
         return True
 
     def look(self, aim_px: Point) -> None:
         """Move the eye to a point that is no known place, unless it is there already."""
         command = self._nearest(aim_px)
         if tuple(self.weights["landing_px"][command]) != self.gaze_px:
-            self.send(Saccade(action=command + self.body.buttons + 1, aim_px=aim_px))
+            self.send(Saccade(action=command + self._first_action, aim_px=aim_px))
 
     def look_at(self, layout: Layout, place: int, aspect: Aspect, side: int = 0) -> None:
         """Move the eye to the figure at a place, or to one side of its rim."""
         target = layout.places[place]
         aim_px = target.centre_px if aspect == "figure" else target.rim[side].at_px
         saccade = Saccade(
-            action=self._nearest(aim_px) + self.body.buttons + 1,
+            action=self._nearest(aim_px) + self._first_action,
             aim_px=aim_px,
             place=place,
             aspect=aspect,
@@ -68,6 +66,11 @@ class Eye(Module):
             last_try=aspect == "rim" and side == len(target.rim) - 1,
         )
         self.send(saccade, layout.id)
+
+    @property
+    def _first_action(self) -> int:
+        """The environment's number for the first command to the eye."""
+        return self.body.buttons + 1
 
     def _nearest(self, aim_px: Point) -> int:
         error = self.weights["landing_px"] - aim_px

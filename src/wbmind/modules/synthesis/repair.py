@@ -29,9 +29,10 @@ class RepairSynthesis(Module):
     """Holds `samples` conversations, one after another, of at most `tries` replies each."""
 
     class Params(module.Params):
-        tries: int = Field(default=4, ge=1, le=100)
-        samples: int = Field(default=1, ge=1, le=1000)
+        tries: int = Field(default=4, ge=1, le=100, description="replies in one conversation")
+        samples: int = Field(default=1, ge=1, le=1000, description="conversations that vote")
 
+    params: Params
     sends = (Prompt, Code, Verdict, Solution)
 
     def reset(self) -> None:
