@@ -1,5 +1,6 @@
 """What the trained agent does, and what it stops doing when a part of it is taken away."""
 
+import copy
 import dataclasses
 import math
 
@@ -9,6 +10,7 @@ import pytest
 
 import wbmind
 from wbmind.architecture.checkpoint import Checkpoint
+from wbmind.environment.dm2s.games import ATTRIBUTES
 from wbmind.experiments.dm2s.request import Request
 from wbmind.experiments.dm2s.score import Score
 from wbmind.experiments.dm2s.session import Job, play_session
@@ -126,6 +128,13 @@ def test_the_public_agent_refuses_the_observations_of_another_profile(trained):
         wbmind.Agent.load(trained).step(observation, 0.0)
 
 
+def test_the_public_agent_says_when_a_swapped_module_is_untrained(trained, recwarn):
+    wbmind.Agent.load(trained, swap=["memory=exact"])
+    assert not [warning for warning in recwarn if "untrained" in str(warning.message)]
+    with pytest.warns(UserWarning, match="rules=meta-rl.*untrained"):
+        wbmind.Agent.load(trained, swap=["rules=meta-rl"])
+
+
 @pytest.mark.parametrize(
     ("flags", "game", "low", "high"),
     [
@@ -140,13 +149,38 @@ def test_the_simpler_modules_work_as_far_as_they_should(trained, flags, game, lo
     assert low <= accuracy(evaluate(trained, **flags), game) <= high
 
 
+def share_right_from_the_tutor(pupil):
+    """With no reward, on the trials where the three rules do not all give one answer.
+
+    There, a player that ignores the tutor can expect two in three at most.
+    """
+    unrewarded = copy.copy(pupil)
+    unrewarded.world = pupil.world.changed(reward=False)
+    trials = [r.outcome for session in unrewarded.evaluate(3) for r in session.responses]
+    telling = [
+        trial
+        for trial in trials
+        for match in [trial.candidates[trial.answer - 1]]
+        if any(getattr(match, name) != getattr(trial.sample, name) for name in ATTRIBUTES)
+    ]
+    assert len(telling) > 70
+    return np.mean([trial.response == trial.answer for trial in telling])
+
+
 @pytest.mark.parametrize(
-    ("swap", "reward", "sessions"),
-    [("selection=imitation", False, 60), ("rules=meta-rl", True, 60)],
+    ("swap", "reward"), [("selection=imitation", False), ("rules=meta-rl", True)]
 )
-def test_the_other_learners_start_out_wrong_and_learn(trained, swap, reward, sessions):
+def test_the_other_learners_start_out_wrong_and_learn(trained, swap, reward):
     pupil = Request(checkpoint=trained, swaps=[swap], reward=reward).pupil()
-    before = accuracy(list(pupil.evaluate(1)))
+    before = share_right_from_the_tutor(pupil)
     with pupil.only(pupil.brain.untrained):
-        list(pupil.learn("training", sessions))
-    assert before < 0.8 < 0.9 < accuracy(list(pupil.evaluate(1)))
+        list(pupil.learn("training", 60))
+    after = share_right_from_the_tutor(pupil)
+    assert before < 0.8 < 0.9 < after
+
+
+def test_imitation_outlasts_a_decision_that_comes_after_its_trial(trained):
+    flags = {"swaps": ["selection=imitation"], "sets": ["selection.decision_ms=900"]}
+    pupil = Request(checkpoint=trained, **flags).pupil()
+    list(pupil.learn("training", 2))
+    assert pupil.brain.learned["selection"].weights["critic"].any()

@@ -1,6 +1,7 @@
 """A trained agent, for use in a loop of one's own."""
 
 import os
+import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from wbmind.architecture.checkpoint import Checkpoint
 from wbmind.architecture.errors import InputError
 from wbmind.architecture.module import Body
 from wbmind.experiments.dm2s.body import embody, game_brain
-from wbmind.experiments.dm2s.request import brain_for
+from wbmind.experiments.dm2s.request import brain_for, untrained_warning
 
 
 class Agent:
@@ -37,7 +38,10 @@ class Agent:
         """Read a checkpoint. The options take what `--brain`, `--swap`, `--lesion`, `--set` do."""
         checkpoint = Checkpoint.load(Path(path))
         config = brain_for(checkpoint, Path(path), brain, swap, lesion, settings)
-        return cls(game_brain(config, checkpoint.header.body, checkpoint.learned, seed), seed)
+        wired = game_brain(config, checkpoint.header.body, checkpoint.learned, seed)
+        for slot in wired.untrained:
+            warnings.warn(untrained_warning(wired, slot), stacklevel=2)
+        return cls(wired, seed)
 
     def reset(self, *, seed: int | None = None) -> None:
         """Start a new session, with no trace of the last. A `seed` holds from now on."""

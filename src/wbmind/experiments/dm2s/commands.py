@@ -16,7 +16,7 @@ from wbmind.architecture.trace import TraceWriter
 from wbmind.experiments.console import note, show, show_json, show_table, track
 from wbmind.experiments.dm2s.phases import Pupil, Recording
 from wbmind.experiments.dm2s.report import write_report
-from wbmind.experiments.dm2s.request import Request
+from wbmind.experiments.dm2s.request import Request, untrained_warning
 from wbmind.experiments.dm2s.score import TABLE_COLUMNS, Score, write_trials
 from wbmind.experiments.dm2s.session import Session
 from wbmind.experiments.output import resumable_folder
@@ -140,11 +140,7 @@ def _note_untrained(pupil: Pupil, first_phase: Phase) -> None:
     brain = pupil.brain
     for slot in brain.untrained:
         if slot not in (*pupil.relearns, *brain.learners(first_phase)):
-            note(
-                f"The checkpoint has no weights for {slot}={brain.config.slots[slot].module}, so "
-                f"it plays untrained. It learns in {' and '.join(brain.classes[slot].learns_in)}: "
-                "give `wbmind run` the same flags."
-            )
+            note(untrained_warning(brain, slot))
 
 
 class _Course:

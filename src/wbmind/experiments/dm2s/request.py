@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from wbmind.architecture.brain import Brain
 from wbmind.architecture.checkpoint import Checkpoint
 from wbmind.architecture.config import BrainConfig
 from wbmind.architecture.errors import InputError
@@ -63,6 +64,14 @@ def brain_for(
             if ":" in table.module and slot not in swapped:
                 raise _names_code(path, f"--swap {slot}={table.module}")
     return configure(brain or checkpoint.header.brain, swaps, lesions, sets)
+
+
+def untrained_warning(brain: Brain, slot: str) -> str:
+    return (
+        f"The checkpoint has no weights for {slot}={brain.config.slots[slot].module}, so it plays "
+        f"untrained. It learns in {' and '.join(brain.classes[slot].learns_in)}: "
+        "give `wbmind run` the same flags."
+    )
 
 
 def _names_code(path: Path, flag: str) -> InputError:
