@@ -20,7 +20,7 @@ Result = TypeVar("Result")
 WIDTH = 8  # sessions at a time
 
 
-class _Session(greenlet, Generic[Job, Result]):
+class _Session(greenlet, Generic[Job, Result]):  # type: ignore[misc]
     def __init__(self, play: Callable[[Job], Result], job: Job) -> None:
         super().__init__(lambda: setattr(self, "result", play(job)))
         self.result: Result
