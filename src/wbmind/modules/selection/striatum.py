@@ -4,6 +4,8 @@ Follows the actor-critic account of Houk, Adams and Barto (1995) and the dopamin
 Schultz, Dayan and Montague (1997), Science 275. Finding something out is itself worth a little
 dopamine (Bromberg-Martin and Hikosaka 2009, Neuron 63); without that, learning settles on pressing
 at once, before a look has ever paid. Time costs a little; without that, it can settle on waiting.
+While outcomes are poor, homeostasis keeps every channel winning now and then, so that a bid which
+was useless early in training is still tried once it has become useful.
 
 Departures from the papers:
 - A session's weight changes are summed and applied at its end, with Adam's step sizes.
@@ -34,6 +36,7 @@ class Moment:
     situation: Array
     informed: float
     eligibility: dict[str, Array] = field(default_factory=dict)  # by loop
+    neglect: dict[str, Array] = field(default_factory=dict)  # the change that would even the odds
     bonus: float = 0.0  # what was found out, less the effort and time spent
     outcome: float | None = None
 
@@ -48,6 +51,7 @@ class ActorCritic(Module, ABC):
         effort: float = Field(0.01, ge=0, description="cost of any bid but a loop's first, to rest")
         impatience: float = Field(0.02, ge=0, description="cost of each step that a trial lasts")
         curiosity: float = Field(0.3, ge=0, description="dopamine for each thing found out")
+        homeostasis: float = Field(0.025, ge=0, description="pull towards bids that seldom win")
         noise: float = Field(0.3, gt=0, description="in choices outside training, where it is 1")
 
     params: Params
@@ -82,13 +86,13 @@ class ActorCritic(Module, ABC):
 
     def release(self, bids: Bids, choice: int, pallidum: tuple[float, ...]) -> None:
         """Let a bid through, and make the synapses that favoured it eligible."""
-        if self.learning:
+        moment = next((m for m in reversed(self.moments) if m.time_ms == bids.time_ms), None)
+        if moment is not None:  # it is learning, and has not given that moment up since
             drive = self._drive(bids)
             odds = np.exp(drive - drive.max())
-            moment = next(m for m in reversed(self.moments) if m.time_ms == bids.time_ms)
-            moment.eligibility[bids.loop] = (
-                bids.features[choice] - odds @ bids.features / odds.sum()
-            )
+            expected = odds @ bids.features / odds.sum()
+            moment.eligibility[bids.loop] = bids.features[choice] - expected
+            moment.neglect[bids.loop] = bids.features.mean(axis=0) - expected
             moment.bonus -= self.params.effort * (choice > 0)
         name = bids.names[choice]
         self.send(
@@ -117,6 +121,8 @@ class ActorCritic(Module, ABC):
             name: np.zeros_like(weights[name])
             for name in ("critic", *(f"actor.{k}" for m in self.moments for k in m.eligibility))
         }
+        outcomes = [moment.outcome for moment in self.moments if moment.outcome is not None]
+        unrest = self.params.homeostasis * (1 - np.mean(outcomes or 0.0).clip(0, 1))
         next_value = credit = 0.0
         for moment in reversed(self.moments):
             value = float(weights["critic"] @ moment.situation)
@@ -127,7 +133,7 @@ class ActorCritic(Module, ABC):
                 credit = moment.outcome + moment.bonus - value
             changes["critic"] += credit * moment.situation
             for loop, eligibility in moment.eligibility.items():
-                changes[f"actor.{loop}"] += credit * eligibility
+                changes[f"actor.{loop}"] += credit * eligibility + unrest * moment.neglect[loop]
             next_value = value
         rate = self.params.learning_rate
         for name, change in changes.items():
