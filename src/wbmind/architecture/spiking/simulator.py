@@ -1,5 +1,6 @@
 """Runs any number of circuits at once, by laying them end to end in one network."""
 
+import gc
 import math
 import threading
 from typing import TYPE_CHECKING
@@ -16,6 +17,8 @@ POOL_BLOCK = 32  # networks hold whole blocks, so that no pool falls outside the
 GROWTH = 1.15  # from one size of network to the next
 LINKS_PER_POOL = 5  # at the least; doubled until there is room
 MAX_HELD_STEPS = 500  # before spikes are handed to their circuits
+# A finished session is a reference cycle, and among Brian2's many objects Python seldom finds it.
+COLLECT_EVERY = 10**9  # cell-steps, or some seconds of work
 
 _building = threading.Lock()
 
@@ -36,7 +39,10 @@ class Simulator(threading.local):
         if circuits != self._circuits or not all(circuit.is_loaded for circuit in circuits):
             self._unload()
             self._load(circuits)
+        collections = self.cell_steps // COLLECT_EVERY
         self.cell_steps += steps * self._cell_bounds[-1]
+        if self.cell_steps // COLLECT_EVERY > collections:
+            gc.collect()
         for done in range(0, steps, MAX_HELD_STEPS):
             taken = min(MAX_HELD_STEPS, steps - done)
             self._fired += self._network.run(taken)
