@@ -141,13 +141,13 @@ def steady_memory(checkpoint: Path, work: Path) -> Iterator[Figure]:
         out = ("--out", work / "long", "--overwrite")
         return wbmind("evaluate", *SPIKING, "--checkpoint", checkpoint, *flags, *out).peak_mb
 
-    short = peak_mb("--runs", 1)
-    for name, flags in (
-        ("sessions", ("--runs", 10)),
-        ("trials a session", ("--runs", 1, "--set", "env.trials=87")),  # 90 with demonstrations
+    for name, usual, longer in (
+        ("sessions", ("--runs", 2), ("--runs", 20)),
+        ("trials", ("--runs", 1), ("--runs", 1, "--set", "env.trials=87")),  # and 3 demonstrations
     ):
+        short = peak_mb(*usual)
         peer = f"the short run: {short:.0f}"
-        yield Figure(f"ten times the {name}: peak MB", peak_mb(*flags), None, 1.15 * short, peer)
+        yield Figure(f"ten times the {name}: peak MB", peak_mb(*longer), None, 1.15 * short, peer)
 
 
 def closed_loop(checkpoint: Path, games: tuple[str, ...], runs: int) -> tuple[float, int]:

@@ -14,7 +14,7 @@ def subject_with(*settings, brain="spiking", seed=0):
 
 
 def memory_of(subject):
-    memory = subject._bus.modules["memory"]
+    memory = subject._experimenter.bus.modules["memory"]
     memory.catch_up()
     return memory
 
