@@ -10,7 +10,7 @@ Departures from the papers:
 - Each key gets an assembly of its own, from a table. Bindings compete, but do not blend.
 - A store inhibits the pools that it does not excite. In the papers, interneurons do that.
 - The shared interneurons act on each assembly's tag pool, on which its other pools depend.
-- A pool that holds something fires at up to 100 Hz, about three times as fast as in the papers.
+- A pool that holds something fires at about 100 Hz, far faster than in the papers.
 """
 
 from collections import deque
