@@ -20,6 +20,7 @@ NO_PREDICTION = -0.3  # worse than a guess, but not so bad that a look is not wo
 class ImitationSelection(RateSelection):
     """Learns to look, store and press from its success at foreseeing the tutor's answer."""
 
+    sessions_wanted = 240  # a session has fewer demonstrations than rewards
     weights_kind = "Imitation"
 
     def reset(self) -> None:
