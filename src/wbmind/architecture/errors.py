@@ -47,6 +47,14 @@ def unknown(kind: str, name: object, valid: Iterable[str], where: str = "") -> I
     return InputError(f'{where}{": " if where else ""}unknown {kind} "{name}". {hint}')
 
 
+def names_code(path: object, flag: str) -> InputError:
+    """The error for a checkpoint or trace that would have a user's Python file run."""
+    return InputError(
+        f"{path}: was made with code from a file, and opening it runs no code. "
+        f"If you trust that file, pass {flag}."
+    )
+
+
 def invalid(error: "ValidationError", where: str, keys: Iterable[str] = ()) -> InputError:
     """The error for the first fault that pydantic found. `keys` are offered for a misspelt key."""
     faults = error.errors(include_url=False)

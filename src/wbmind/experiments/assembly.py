@@ -1,11 +1,12 @@
 """From the brain flags to a brain that is ready for a task."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from types import MappingProxyType
 
 from wbmind.architecture.brain import Brain, Learned, checked_params
 from wbmind.architecture.config import BODY, BrainConfig, load_brain
-from wbmind.architecture.errors import InputError
+from wbmind.architecture.errors import InputError, names_code
 from wbmind.architecture.module import Body, Module
 from wbmind.architecture.program import Program
 from wbmind.modules.registry import resolve
@@ -25,6 +26,23 @@ def configure(
         if slot != BODY and (table.params or slot in swapped):  # the rest import only if used
             checked_params(resolve(slot, table.module), table.params, f"{config.source}, [{slot}]")
     return config
+
+
+def reconfigure(
+    recorded: BrainConfig,
+    path: Path,
+    brain: str | None,
+    swaps: Sequence[str] | None,
+    lesions: Sequence[str] | None,
+    sets: Sequence[str] | None,
+) -> BrainConfig:
+    """A file's recorded brain, after the flags. It may name a user's code only if they do."""
+    if brain is None:
+        swapped = {swap.partition("=")[0] for swap in swaps or ()}
+        for slot, table in recorded.slots.items():
+            if ":" in table.module and slot not in swapped:
+                raise names_code(path, f"--swap {slot}={table.module}")
+    return configure(brain or recorded, swaps, lesions, sets)
 
 
 def assemble(

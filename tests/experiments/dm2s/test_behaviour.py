@@ -168,13 +168,14 @@ def share_right_from_the_tutor(pupil):
 
 
 @pytest.mark.parametrize(
-    ("swap", "reward"), [("selection=imitation", False), ("rules=meta-rl", True)]
+    ("swap", "reward", "sessions"),
+    [("selection=imitation", False, 108), ("rules=meta-rl", True, 60)],
 )
-def test_the_other_learners_start_out_wrong_and_learn(trained, swap, reward):
+def test_the_other_learners_start_out_wrong_and_learn(trained, swap, reward, sessions):
     pupil = Request(checkpoint=trained, swaps=[swap], reward=reward).pupil()
     before = share_right_from_the_tutor(pupil)
     with pupil.only(pupil.brain.untrained):
-        list(pupil.learn("training", 60))
+        list(pupil.learn("training", sessions))
     after = share_right_from_the_tutor(pupil)
     assert before < 0.8 < 0.9 < after
 

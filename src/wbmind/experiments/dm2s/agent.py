@@ -12,8 +12,9 @@ from wbmind.architecture.brain import Brain
 from wbmind.architecture.checkpoint import Checkpoint
 from wbmind.architecture.errors import InputError
 from wbmind.architecture.module import Body
+from wbmind.experiments.assembly import reconfigure
 from wbmind.experiments.dm2s.body import embody, game_brain
-from wbmind.experiments.dm2s.request import brain_for, untrained_warning
+from wbmind.experiments.dm2s.request import untrained_warning
 
 
 class Agent:
@@ -37,7 +38,7 @@ class Agent:
     ) -> "Agent":
         """Read a checkpoint. The options take what `--brain`, `--swap`, `--lesion`, `--set` do."""
         checkpoint = Checkpoint.load(Path(path))
-        config = brain_for(checkpoint, Path(path), brain, swap, lesion, settings)
+        config = reconfigure(checkpoint.header.brain, Path(path), brain, swap, lesion, settings)
         wired = game_brain(config, checkpoint.header.body, checkpoint.learned, seed)
         for slot in wired.untrained:
             warnings.warn(untrained_warning(wired, slot), stacklevel=2)

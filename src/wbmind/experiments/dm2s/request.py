@@ -6,9 +6,8 @@ from pathlib import Path
 
 from wbmind.architecture.brain import Brain
 from wbmind.architecture.checkpoint import Checkpoint
-from wbmind.architecture.config import BrainConfig
-from wbmind.architecture.errors import InputError
-from wbmind.experiments.assembly import configure
+from wbmind.architecture.errors import names_code
+from wbmind.experiments.assembly import configure, reconfigure
 from wbmind.experiments.dm2s.phases import Pupil
 from wbmind.experiments.dm2s.world import World, split_sets
 
@@ -36,10 +35,12 @@ class Request:
             world = World().changed(self.env, self.sprites, env_sets, reward=self.reward)
             return Pupil(config, world, self.seed)
         start = Checkpoint.load(self.checkpoint)
-        config = brain_for(start, self.checkpoint, self.brain, self.swaps, self.lesions, brain_sets)
+        config = reconfigure(
+            start.header.brain, self.checkpoint, self.brain, self.swaps, self.lesions, brain_sets
+        )
         earlier = World.recorded(start.header.environment, self.checkpoint)
         if earlier.is_users and self.env is None:
-            raise _names_code(self.checkpoint, f"--env {earlier.profile}")
+            raise names_code(self.checkpoint, f"--env {earlier.profile}")
         world = earlier.changed(self.env, self.sprites, env_sets, reward=self.reward)
         if world.layout() == earlier.layout() and world.body().shape == start.header.body.shape:
             return Pupil(config, world, self.seed, start)
@@ -49,33 +50,9 @@ class Request:
         return pupil
 
 
-def brain_for(
-    checkpoint: Checkpoint,
-    path: Path,
-    brain: str | None,
-    swaps: Sequence[str] | None,
-    lesions: Sequence[str] | None,
-    sets: Sequence[str] | None,
-) -> BrainConfig:
-    """The checkpoint's brain after the flags. It may name a user's file only if they do too."""
-    if brain is None:
-        swapped = {swap.partition("=")[0] for swap in swaps or ()}
-        for slot, table in checkpoint.header.brain.slots.items():
-            if ":" in table.module and slot not in swapped:
-                raise _names_code(path, f"--swap {slot}={table.module}")
-    return configure(brain or checkpoint.header.brain, swaps, lesions, sets)
-
-
 def untrained_warning(brain: Brain, slot: str) -> str:
     return (
         f"The checkpoint has no weights for {slot}={brain.config.slots[slot].module}, so it plays "
         f"untrained. It learns in {' and '.join(brain.classes[slot].learns_in)}: "
         "give `wbmind run` the same flags."
-    )
-
-
-def _names_code(path: Path, flag: str) -> InputError:
-    return InputError(
-        f"{path}: was made with code from a file, and loading a checkpoint runs no code. "
-        f"If you trust that file, pass {flag}."
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from wbmind.architecture.errors import InputError
+from wbmind.architecture.errors import names_code
 from wbmind.experiments.traces.trace import Trace, file_of
 
 if TYPE_CHECKING:
@@ -28,15 +28,12 @@ class Changes:
 
 def config_of(trace: Trace, changes: Changes) -> "BrainConfig":
     from wbmind.architecture.config import BrainConfig
-    from wbmind.experiments.assembly import configure
+    from wbmind.experiments.assembly import reconfigure
 
     with file_of(trace).decoding():
         recorded = BrainConfig.model_validate(trace.settings["brain"])
-    swapped = {swap.partition("=")[0] for swap in changes.swaps or ()}
-    for slot, table in recorded.slots.items():
-        if ":" in table.module and slot not in swapped and changes.brain is None:
-            raise _names_code(trace, f"--swap {slot}={table.module}")
-    return configure(changes.brain or recorded, changes.swaps, changes.lesions, changes.sets)
+    flags = changes.brain, changes.swaps, changes.lesions, changes.sets
+    return reconfigure(recorded, trace.path, *flags)
 
 
 def world_of(trace: Trace, changes: Changes) -> "World":
@@ -44,12 +41,5 @@ def world_of(trace: Trace, changes: Changes) -> "World":
 
     recorded = World.recorded(trace.settings.get("environment"), trace.path)
     if recorded.is_users and changes.env is None:
-        raise _names_code(trace, f"--env {recorded.profile}")
+        raise names_code(trace.path, f"--env {recorded.profile}")
     return recorded.changed(changes.env, changes.sprites, reward=recorded.reward)
-
-
-def _names_code(trace: Trace, flag: str) -> InputError:
-    return InputError(
-        f"{trace.path}: was made with code from a file, and opening a trace runs no code. "
-        f"If you trust that file, pass {flag}."
-    )
