@@ -1,0 +1,67 @@
+"""What a release offered stays on offer: names, members, arguments, settings and flags."""
+
+import inspect
+from pathlib import Path
+
+import typer
+
+import wbmind
+from wbmind.architecture.config import brain_names
+from wbmind.cli import app
+from wbmind.environment.dm2s import ChallengeSettings, make_env
+from wbmind.modules.registry import BUILT_IN, resolve
+
+PINNED = Path(__file__).parent / "formats" / "public.txt"
+
+
+def arguments(name, function):
+    for place, argument in enumerate(inspect.signature(function).parameters.values()):
+        is_by_place = argument.kind != argument.KEYWORD_ONLY
+        if argument.name not in ("self", "cls"):
+            yield f"{name}({argument.name}{f' at {place}' * is_by_place})"
+
+
+def python_names():
+    for name in wbmind.__all__:
+        thing = getattr(wbmind, name)
+        yield name
+        if inspect.isfunction(thing):
+            yield from arguments(name, thing)
+            continue
+        for member, value in vars(thing).items():
+            if not member.startswith(("_", "model_")):
+                yield f"{name}.{member}"
+                if inspect.isfunction(function := getattr(value, "__func__", value)):
+                    yield from arguments(f"{name}.{member}", function)
+    yield from arguments("gymnasium.make", make_env)
+
+
+def flags(command, words="wbmind"):
+    yield words
+    for parameter in command.params:
+        yield from (f"{words} {flag}" for flag in (*parameter.opts, *parameter.secondary_opts))
+    for name, inner in getattr(command, "commands", {}).items():
+        yield from flags(inner, f"{words} {name}")
+
+
+def settings():
+    yield from (f"--brain {name}" for name in brain_names())
+    yield from (f"--set env.{key}" for key in ChallengeSettings.model_fields)
+    for slot, names in BUILT_IN.items():
+        for name in names:
+            yield f"--swap {slot}={name}"
+            for key in resolve(slot, name).Params.model_fields:
+                yield f"--swap {slot}={name} --set {slot}.{key}"
+
+
+def offered():
+    return {*python_names(), *flags(typer.main.get_command(app)), *settings()}
+
+
+def test_everything_that_is_pinned_is_offered():
+    assert set(PINNED.read_text().splitlines()) - offered() == set()
+
+
+def test_everything_that_is_offered_is_pinned():
+    """A new line in public.txt is a promise for every later release. Add it with care."""
+    assert offered() - set(PINNED.read_text().splitlines()) == set()
