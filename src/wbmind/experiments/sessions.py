@@ -4,12 +4,12 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from functools import partial
 from typing import TypeVar
 
-from wbmind.architecture.config import BODY, BrainConfig
+from wbmind.architecture.config import SLOTS, BrainConfig
 from wbmind.architecture.errors import WbmindError
 from wbmind.architecture.spiking.lockstep import WIDTH, side_by_side
 from wbmind.architecture.spiking.module import SpikingModule
@@ -20,13 +20,19 @@ Result = TypeVar("Result")
 
 
 def run_sessions(
-    play: Callable[[Job], Result], jobs: Iterable[Job], config: BrainConfig, workers: int = 1
+    play: Callable[[Job], Result],
+    jobs: Iterable[Job],
+    config: BrainConfig,
+    workers: int = 1,
+    *,
+    slots: Collection[str] = SLOTS,
 ) -> Iterator[Result]:
     """`play(job)` for each job. With several workers, `play`, jobs and results must pickle.
 
     A spiking brain's sessions overlap in time, so `play` must share no changing state among them.
+    Naming the `slots` that the task uses saves importing the other modules.
     """
-    if not is_spiking(config):
+    if not _is_spiking(config, slots):
         yield from _map(play, jobs, workers)
     elif workers == 1:
         yield from side_by_side(play, jobs)
@@ -38,12 +44,12 @@ def run_sessions(
             yield from results
 
 
-def is_spiking(config: BrainConfig) -> bool:
-    """Whether any working module of the brain is made of spiking cells."""
+def _is_spiking(config: BrainConfig, slots: Collection[str]) -> bool:
+    """Whether any working module in those slots is made of spiking cells."""
     return any(
         issubclass(resolve(slot, table.module), SpikingModule)
         for slot, table in config.slots.items()
-        if slot != BODY and slot not in config.lesions
+        if slot in slots and slot not in config.lesions
     )
 
 

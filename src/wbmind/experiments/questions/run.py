@@ -10,6 +10,7 @@ from wbmind.architecture.files import write_csv
 from wbmind.experiments.console import note, show, show_json, track
 from wbmind.experiments.output import resumable_folder
 from wbmind.experiments.questions.explain import explain
+from wbmind.experiments.questions.session import SLOTS
 from wbmind.experiments.questions.tables import show_summary
 from wbmind.experiments.questions.tally import Tally
 from wbmind.experiments.questions.task import Item, Result, Task, spell
@@ -52,7 +53,8 @@ class _Run(Generic[Item]):
             return item, self.task.score(item, reply), recorder
 
         with TraceWriter(path, task=self.task.name, settings=settings) as writer:
-            for item, result, recorder in run_sessions(answer, enumerate(items), self.task.config):
+            sessions = run_sessions(answer, enumerate(items), self.task.config, slots=SLOTS)
+            for item, result, recorder in sessions:
                 about = {key: getattr(result, key) for key in ("expected", "answer", "correct")}
                 writer.write_session(
                     recorder, {"id": result.id, **self.task.describe(item), **about}

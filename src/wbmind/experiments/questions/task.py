@@ -10,6 +10,7 @@ import orjson
 from wbmind.architecture.bus import Tap
 from wbmind.architecture.config import BrainConfig
 from wbmind.architecture.messages.control import Answer
+from wbmind.experiments.questions.session import SLOTS
 from wbmind.experiments.sessions import run_sessions
 
 
@@ -76,4 +77,4 @@ class Task(ABC, Generic[Item]):
             index, item = job
             return self.score(item, self.ask(item, (seed, index)))
 
-        return run_sessions(answer, enumerate(items), self.config)
+        return run_sessions(answer, enumerate(items), self.config, slots=SLOTS)
