@@ -1,4 +1,7 @@
-"""Every `sh` and `python` block of the README and the manual runs, at small size."""
+"""Every `sh` and `python` block of the README and the manual runs, at small size.
+
+A block that needs a display, a key, a person or a long time is marked `console` or `py`.
+"""
 
 import os
 import re
@@ -32,7 +35,7 @@ def blocks(page):
     return [block for block in BLOCK.findall(page.read_text()) if " -m venv " not in block[1]]
 
 
-@pytest.mark.parametrize("page", filter(blocks, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.name)
 def test_the_commands_of_a_page_work_in_order(page, tmp_path):
     if "wbmind arc" in page.read_text() and not shutil.which("bwrap"):
         pytest.skip("its ARC example needs bubblewrap")
