@@ -1,11 +1,8 @@
 """What the benchmarks share. Each script has a `measure()` that yields figures."""
 
 import json
-import os
 import subprocess
 import sys
-import tempfile
-import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,18 +39,25 @@ class Run:
     peak_mb: float  # of the largest single process
 
 
+# A process inherits its parent's peak memory, so a small one in between starts it and measures.
+LAUNCHER = """
+import json, os, subprocess, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(subprocess.Popen(sys.argv[1:]).pid, 0)
+cpu_s = usage.ru_utime + usage.ru_stime
+print(json.dumps([time.perf_counter() - start, cpu_s, usage.ru_maxrss / 1024]))
+sys.exit(status != 0)
+"""
+
+
 def wbmind(*args: object) -> Run:
     """Run `wbmind ARGS --json` in a process of its own."""
     command = [sys.executable, "-m", "wbmind", *map(str, args), "--json"]
-    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
-        start = time.perf_counter()
-        _, status, usage = os.wait4(subprocess.Popen(command, stdout=out, stderr=err).pid, 0)
-        wall_s = time.perf_counter() - start
-        out.seek(0)
-        err.seek(0)
-        if status:
-            raise RuntimeError(f"{' '.join(command)} failed:\n{err.read().decode()}")
-        return Run(json.load(out), wall_s, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    done = subprocess.run([sys.executable, "-c", LAUNCHER, *command], capture_output=True)
+    if done.returncode:
+        raise RuntimeError(f"{' '.join(command)} failed:\n{done.stderr.decode()}")
+    result, costs = map(json.loads, done.stdout.splitlines())
+    return Run(result, *costs)
 
 
 def report(figures: Iterable[Figure]) -> list[Figure]:
