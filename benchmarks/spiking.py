@@ -13,7 +13,7 @@ import numpy as np
 from figures import SHARED_DATA, Figure, report, wbmind
 from neo.utils import get_epochs
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GroupKFold, cross_val_score
+from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from wbmind.architecture.spiking import model
 from wbmind.architecture.spiking.circuit import CELLS_PER_POOL, STEP_MS
@@ -93,7 +93,11 @@ def noise_and_dopamine(checkpoint: Path) -> Iterator[Figure]:
 
 
 def decoding(trace: Path, work: Path) -> Iterator[Figure]:
-    """Names each game's attribute of the sample, in sessions that the classifier has not seen."""
+    """Names each attribute of the sample, in sessions that the classifier has not seen.
+
+    Memory holds only what the eye went to, and once the rule is known it may skip the rest. So the
+    delays in which the attribute decides the answer are also scored apart.
+    """
     file = work / "spikes.mat"
     export_spikes(trace, file, [], ["memory.columns"], overwrite=True)
     segments = neo.io.NeoMatlabIO(str(file)).read_block().segments
@@ -104,20 +108,21 @@ def decoding(trace: Path, work: Path) -> Iterator[Figure]:
         for delay in get_epochs(segment, labels="delay"):
             span = delay.times.item() + np.array([CUE_FADES_MS, delay.durations.item()])
             rates.append([np.ptp(train.searchsorted(span)) / np.ptp(span) for train in trains])
-            samples.append(delay.annotations)
+            samples.append(delay.annotations | {"game": segment.name})
             sessions.append(session)
     rates = np.array(rates) / np.max(rates)
     for attribute in ("shape", "color", "bar"):
-        labels = [sample[attribute] for sample in samples]
+        labels = np.array([sample[attribute] for sample in samples])
+        decides = np.array([sample["game"].endswith(attribute) for sample in samples])
+        classifier = LogisticRegression(C=10, max_iter=1000)
         true, shuffled = (
-            100
-            * cross_val_score(
-                LogisticRegression(C=10, max_iter=1000), rates, y, groups=sessions, cv=GroupKFold()
-            ).mean()
+            cross_val_predict(classifier, rates, y, groups=sessions, cv=GroupKFold()) == y
             for y in (labels, np.random.default_rng(0).permutation(labels))
         )
-        name = f"the sample's {attribute}, from {len(labels)} delays' spikes: % right"
-        yield Figure(name, true, at_least=95, peer=f"shuffled: {shuffled:.0f}")
+        for among, chosen in (("its own game's", decides), ("all", np.ones_like(decides))):
+            name = f"the sample's {attribute}, in {among} {chosen.sum()} delays: % right"
+            peer = f"shuffled: {100 * shuffled[chosen].mean():.0f}"
+            yield Figure(name, 100 * true[chosen].mean(), at_least=95, peer=peer)
 
 
 def learning(pretrained: Path, work: Path) -> Iterator[Figure]:
