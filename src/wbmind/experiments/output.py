@@ -64,6 +64,11 @@ class Folder:
     record: Path
     settings: Mapping[str, Any]
 
+    @classmethod
+    def begin(cls, record: Path, settings: Mapping[str, Any]) -> "Folder":
+        write_results(record, {"status": "unfinished", "settings": settings})
+        return cls(record, settings)
+
     @property
     def path(self) -> Path:
         return self.record.parent
@@ -91,8 +96,7 @@ def resumable_folder(
     with _locked(path, command):  # first, so that --overwrite spares a run that is under way
         if resumed is None:
             claim_folder(path, command, (*files, name), overwrite=overwrite)
-        write_results(path / name, {"status": "unfinished", "settings": settings})
-        yield Folder(path / name, settings)
+        yield Folder.begin(path / name, settings)
 
 
 @contextmanager

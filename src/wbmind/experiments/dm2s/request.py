@@ -6,7 +6,6 @@ from pathlib import Path
 
 from wbmind.architecture.brain import Brain
 from wbmind.architecture.checkpoint import Checkpoint
-from wbmind.architecture.errors import names_code
 from wbmind.experiments.assembly import configure, reconfigure
 from wbmind.experiments.dm2s.phases import Pupil
 from wbmind.experiments.dm2s.world import World, split_sets
@@ -38,9 +37,7 @@ class Request:
         config = reconfigure(
             start.header.brain, self.checkpoint, self.brain, self.swaps, self.lesions, brain_sets
         )
-        earlier = World.recorded(start.header.environment, self.checkpoint)
-        if earlier.is_users and self.env is None:
-            raise names_code(self.checkpoint, f"--env {earlier.profile}")
+        earlier = World.recorded(start.header.environment, self.checkpoint, self.env)
         world = earlier.changed(self.env, self.sprites, env_sets, reward=self.reward)
         if world.layout() == earlier.layout() and world.body().shape == start.header.body.shape:
             return Pupil(config, world, self.seed, start)

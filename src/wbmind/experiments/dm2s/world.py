@@ -8,7 +8,7 @@ import gymnasium
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from wbmind.architecture.config import parse_setting
-from wbmind.architecture.errors import InputError, invalid, unknown
+from wbmind.architecture.errors import InputError, invalid, names_code, unknown
 from wbmind.architecture.module import Body
 from wbmind.architecture.user_code import load_object
 from wbmind.environment.dm2s import (
@@ -44,11 +44,15 @@ class World(BaseModel):
     reward: bool = True
 
     @classmethod
-    def recorded(cls, fields: object, source: Path) -> "World":
+    def recorded(cls, fields: object, source: Path, env: str | None) -> "World":
+        """The world that a file recorded. It may name a user's code only if `--env` is given."""
         try:
-            return cls.model_validate(fields)
+            world = cls.model_validate(fields)
         except ValidationError as error:
             raise invalid(error, f"{source}, environment", cls.model_fields) from None
+        if world.is_users and env is None:
+            raise names_code(source, f"--env {world.profile}")
+        return world
 
     def changed(
         self,

@@ -12,7 +12,7 @@ from wbmind.experiments.dm2s.world import World, split_sets
 from wbmind.experiments.live.play import check_playable, play
 from wbmind.experiments.live.watch import Pace, watch
 from wbmind.experiments.live.window import open_window
-from wbmind.experiments.output import Folder, claim_folder, write_results
+from wbmind.experiments.output import Folder, claim_folder
 
 TRIALS, SETTINGS = "trials.csv", "play.json"
 
@@ -65,9 +65,9 @@ def run_play(
     with open_window("wbmind play") as window:
         folder = claim_folder(out, "play", (TRIALS, SETTINGS), overwrite=overwrite)
         settings = {"seed": seed, "fovea": fovea, "environment": world.model_dump(mode="json")}
-        write_results(folder / SETTINGS, {"status": "unfinished", "settings": settings})
+        record = Folder.begin(folder / SETTINGS, settings)
         sessions = play(window, world, jobs, folder / TRIALS, fovea=fovea)
-    Folder(folder / SETTINGS, settings).finish(Score(sessions).as_json())
+    record.finish(Score(sessions).as_json())
     _report(sessions, json=json)
     if sessions:
         note(f"Your answers are in {folder / TRIALS}")

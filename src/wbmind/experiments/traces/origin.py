@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from wbmind.architecture.errors import names_code
 from wbmind.experiments.traces.trace import Trace, file_of
 
 if TYPE_CHECKING:
@@ -39,7 +38,5 @@ def config_of(trace: Trace, changes: Changes) -> "BrainConfig":
 def world_of(trace: Trace, changes: Changes) -> "World":
     from wbmind.experiments.dm2s.world import World
 
-    recorded = World.recorded(trace.settings.get("environment"), trace.path)
-    if recorded.is_users and changes.env is None:
-        raise names_code(trace.path, f"--env {recorded.profile}")
+    recorded = World.recorded(trace.settings.get("environment"), trace.path, changes.env)
     return recorded.changed(changes.env, changes.sprites, reward=recorded.reward)
