@@ -1,6 +1,7 @@
 """`selection=gating`. With `rules` lesioned, only what `selection` learned can give an answer."""
 
 import base64
+import copy
 import re
 
 import numpy as np
@@ -14,6 +15,7 @@ from wbmind.experiments.assembly import configure
 from wbmind.experiments.driver import Driver
 from wbmind.experiments.runner.learner import Learner
 from wbmind.modules.selection.gating.race import LEVEL_START, run_race
+from wbmind.modules.selection.gating.trust import RULE
 
 
 class FarCue(wbmind.Task):
@@ -61,9 +63,12 @@ def trained(task, sessions, *sets):
 
 def trials(learner, runs=5, **changes):
     config = learner.brain.config.changed(**{"swaps": (), "lesions": (), "sets": ()} | changes)
-    driver = Driver(learner.task, config, learner.brain.learned)
-    played = driver.play_all(learner.task.evaluation_jobs(runs, 0))
-    return pd.DataFrame([row for session in played for row in session.result.rows()])
+    return played(learner.task, config, learner.brain.learned, runs)
+
+
+def played(task, config, learned, runs=5):
+    sessions = Driver(task, config, learned).play_all(task.evaluation_jobs(runs, 0))
+    return pd.DataFrame([row for session in sessions for row in session.result.rows()])
 
 
 def worst(table):
@@ -112,6 +117,27 @@ def test_the_answer_reaches_the_response_only_through_the_gate_and_memory(far_cu
 @pytest.mark.parametrize("memory", ["exact", "rate"])
 def test_what_was_learned_works_with_another_memory(far_cue, memory):
     assert worst(trials(far_cue, 2, swaps=[f"memory={memory}"])) == 1
+
+
+class Insistent(wbmind.Module):
+    """Rules that always propose the first response, and claim to have proved habit wrong."""
+
+    sends = (wbmind.Proposal,)
+
+    @wbmind.handles(wbmind.Display)
+    def see(self, display):
+        if display.buttons:
+            said = {"support": (1.0, 0.0), "confidence": 0.98, "overrules": True}
+            self.send(wbmind.Proposal(display=display.id, **said))
+
+
+def test_habit_gives_way_only_to_a_rule_that_is_trusted(far_cue):
+    config, learned = configure(swaps=[f"rules={__file__}:Insistent"]), far_cue.brain.learned
+    assert worst(played(far_cue.task, config, learned)) == 1
+
+    trusting = copy.deepcopy(learned)
+    trusting["selection"].weights["trust"][RULE] = 1
+    assert set(played(far_cue.task, config, trusting)["response"]) == {"left"}
 
 
 def test_with_no_dopamine_no_weight_changes():

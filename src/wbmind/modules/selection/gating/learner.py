@@ -81,11 +81,16 @@ class Learner:
             told = TRUST_WHEN_TOLD if proposal.told else 0.0
             said = np.array(proposal.support, float), float(proposal.confidence), told
         row = LABILE if self._learning else LASTING
-        usual = active.drives[:, :, TOTAL]
+        view = cortex.in_view(cortex.scene(display.items).values, True)
         if proposal and proposal.overrules:
-            usual = np.zeros_like(active.drives)[:, :, TOTAL]
-        weighed = trust.weigh(self._trust, usual, row, recalled, *said)
-        return Options(cortex.in_view(cortex.scene(display.items).values, True), active, *weighed)
+            # Habit gives way only to advice that is trusted enough to decide in its place.
+            no_habit = np.zeros_like(active.drives)[:, :, TOTAL]
+            weighed = trust.weigh(self._trust, no_habit, row, recalled, *said)
+            options = Options(view, active, *weighed)
+            if options.is_advised:
+                return options
+        usual = active.drives[:, :, TOTAL]
+        return Options(view, active, *trust.weigh(self._trust, usual, row, recalled, *said))
 
     def expressed(self, drives: Array) -> Array:
         """Tonic dopamine raises the pull of expected gains, and lowers the push of losses."""
