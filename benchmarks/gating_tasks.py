@@ -379,4 +379,42 @@ class CuedDimension(wbmind.Task):
             session.ask(thing(probe), answer="yes" if same[which] else "no", kind=kind)
 
 
+class RareCue(wbmind.Task):
+    """AX-CPT with mostly AX, among distractors that are cues and probes in another ink."""
+
+    responses = ("target", "other")
+
+    def play(self, session):
+        rng = session.rng
+        for kind in rng.choice(["AX", "AY", "BX", "BY"], 20, p=[0.7, 0.1, 0.1, 0.1]):
+            cue = "A" if kind[0] == "A" else rng.choice(list("EPRS"))
+            probe = "X" if kind[1] == "X" else rng.choice(list("FJMQ"))
+            session.ask({"letter": cue, "ink": "red"}, answer="other", kind="cue")
+            for letter in rng.choice(list("AXEFZ"), rng.integers(1, 4)):
+                session.ask({"letter": letter, "ink": "white"}, answer="other", kind="distractor")
+            answer = "target" if kind == "AX" else "other"
+            session.ask({"letter": probe, "ink": "red"}, answer=answer, kind=kind)
+
+
+class RunningMatch(wbmind.Task):
+    """Match a colour with no break between trials, so "like some recent sample" is nearly right."""
+
+    responses = ("same", "different")
+
+    def play(self, session):
+        rng = session.rng
+        colours = [f"c{number}{session.training}" for number in range(5)]
+        for _ in range(16):
+            sample, *others = rng.choice(colours, rng.integers(2, 7))
+            session.show({"phase": "sample", "colour": sample, "size": rng.choice(["S", "L"])})
+            for other in others:
+                session.show({"phase": "delay", "colour": other, "size": rng.choice(["S", "L"])})
+            probe = sample if rng.random() < 0.4 else rng.choice(colours)
+            session.ask(
+                {"phase": "probe", "colour": probe, "size": rng.choice(["S", "L"])},
+                answer="same" if probe == sample else "different",
+                kind="in the delay" if probe in others else "not in the delay",
+            )
+
+
 TASKS = [task for task in wbmind.Task.__subclasses__() if task.__module__ == __name__]

@@ -14,6 +14,8 @@ from wbmind.environment import registry
 from wbmind.experiments.assembly import configure
 from wbmind.experiments.driver import Driver
 from wbmind.experiments.runner.learner import Learner
+from wbmind.modules.selection.gating import cortex, gates
+from wbmind.modules.selection.gating import learner as striatum
 from wbmind.modules.selection.gating.race import LEVEL_START, run_race
 from wbmind.modules.selection.gating.trust import RULE
 
@@ -138,6 +140,32 @@ def test_habit_gives_way_only_to_a_rule_that_is_trusted(far_cue):
     trusting = copy.deepcopy(learned)
     trusting["selection"].weights["trust"][RULE] = 1
     assert set(played(far_cue.task, config, trusting)["response"]) == {"left"}
+
+
+def test_habit_corrects_a_rule_that_is_nearly_right(monkeypatch):
+    """The rule that is found here takes the last trial's sample for this one's."""
+
+    def level():
+        learner = Learner(configure(), registry.find("match-with-distractors"), 0)
+        list(learner.learn("training", 30))
+        return worst(trials(learner, 20))
+
+    assert level() >= 0.99
+    monkeypatch.setattr(striatum.Learner, "_weaken_rival", lambda *_: None)
+    assert level() <= 0.96
+
+
+@pytest.mark.parametrize(("credit_variance", "stays_open"), [(0.01, True), (0, False)])
+def test_with_no_errors_only_a_role_that_earns_credit_stays_open(credit_variance, stays_open):
+    weights = gates.initial()
+    weights["gates"][:], weights["squared_error"][:] = 1, 0
+    weights["credit_variance"][:] = credit_variance
+    learning = gates.Gates(weights, np.random.default_rng(0), learning=True)
+    view, before = cortex.in_view((("sign", "A"),), False), cortex.before_view(0, ())
+
+    for _ in range(1000):
+        learning.decide(1, 1, view, before, 0)
+    assert (learning.drives[1] > 0) == stays_open
 
 
 def test_with_no_dopamine_no_weight_changes():

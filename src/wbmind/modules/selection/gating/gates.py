@@ -9,6 +9,7 @@ Departures from the paper:
 - Writing to a role ends that gate's traces, since nothing earlier bears on what it holds.
 - A gate drifts back to its resting chance of opening, so one that earns nothing tries again.
   Once outcomes are foreseen that chance falls, and such a gate stays shut: the cost of storing.
+  A role that earns credit then drifts less, or it would lose the stores that are seldom needed.
 """
 
 import math
@@ -79,7 +80,7 @@ class Gates:
         self._draws += 1
         inputs = self._synapses, first, last, view, before, empty, self.drives
         restless = min(max(self._squared_error.item() / RESTLESS_ERROR, CALMEST), 1.0)
-        return _explore(*inputs, *self._traces, restless, self._draws)
+        return _explore(*inputs, *self._traces, self._variance, restless, self._draws)
 
     def note_error(self, error: float) -> None:
         mean = self._squared_error.item()
@@ -149,6 +150,7 @@ def _explore(
     cells: Array,
     eligibility: Array,
     traced: Array,
+    variance: Array,
     restless: float,
     seed: int,
 ) -> int:
@@ -170,7 +172,9 @@ def _explore(
         chance = _chance(drives[gate])
         opens = mix(seed, gate) / 2.0**64 < chance
         resting = _chance(RESTING_DRIVE[gate]) * (restless if gate else 1.0)
-        _shift(weights, active, HOMEOSTASIS * (resting - chance))
+        earning = min(variance[gate] / LEAST_SPREAD**2, 1.0) if gate else 0.0
+        pull = HOMEOSTASIS * (1 - earning * (1 - restless))
+        _shift(weights, active, pull * (resting - chance))
         eligibility[gate, -1] = opens - chance
         opened |= int(opens) << gate
     return opened

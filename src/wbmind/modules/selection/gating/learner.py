@@ -139,6 +139,8 @@ class Learner:
             return
         self._numbers["outcomes"] += 1
         self._learn_habit(options, made, outcome)
+        if options.is_advised and outcome > 0:
+            self._weaken_rival(options, made)
         rule_credit = self._learn_trust(options, made, outcome)
         if is_first:
             credit = habits.credit(options.active.drives, made, outcome)
@@ -154,11 +156,11 @@ class Learner:
         if not self._rate:
             return
         self.reinforce(options, right, 1.0)
-        rivals = [response for response in range(len(options.drives)) if response != right]
-        for rival in rivals:
-            self._learn_trust(options, rival, -1.0)
-        if rivals:
-            self._learn_habit(options, max(rivals, key=options.drives.__getitem__), -1.0)
+        for response in range(len(options.drives)):
+            if response != right:
+                self._learn_trust(options, response, -1.0)
+        if not options.is_advised:  # or `reinforce` has done so
+            self._weaken_rival(options, right)
 
     def begin_trial(self) -> None:
         self.looking.end_traces()
@@ -185,6 +187,15 @@ class Learner:
         habits.learn(self._habits, options.active, made, rate * (outcome - expected))
         if options.prepared:
             preparation.learn(self._habits, options.prepared, made, outcome, self._rate)
+
+    def _weaken_rival(self, options: Options, right: int) -> None:
+        """Teach habit the error that it was spared by a tutor or by advice.
+
+        Rewards alone would let it favour every response, and never learn to tell them apart.
+        """
+        usual = options.active.drives[LABILE, :, TOTAL]
+        if rivals := [response for response in range(len(usual)) if response != right]:
+            self._learn_habit(options, max(rivals, key=usual.item), -1.0)
 
     def _learn_trust(self, options: Options, made: int, outcome: float) -> float:
         so_far = self._numbers["outcomes"]
