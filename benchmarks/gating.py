@@ -117,7 +117,7 @@ def shipped(seeds: int = 10, only=()) -> Iterator[Figure]:
         )
 
 
-def neurogym(seeds: int = 2, only=()) -> Iterator[Figure]:
+def neurogym(seeds: int = 10, only=()) -> Iterator[Figure]:
     def accuracy(learner: Learner) -> float:
         return evaluate(learner, 200).total.accuracy
 
