@@ -82,7 +82,7 @@ def _tick_names(axes: Axes, which: str) -> dict[float, str]:
 def _series(axes: Axes) -> Iterator[tuple[str, Any]]:
     names: dict[object, str] = {}
     for group in axes.containers:
-        name = str(group.get_label())
+        name = str(group.get_label() or "_")  # Matplotlib 3.9 leaves a missing label empty
         if isinstance(group, BarContainer) and group.datavalues is not None:
             centres = [bar.get_center() for bar in group]
             upright = group.orientation == "vertical"
