@@ -2,6 +2,7 @@
 
 import errno
 import itertools
+import math
 import os
 import shutil
 from contextlib import contextmanager
@@ -36,6 +37,7 @@ def files_in(folder, *without):
 def train(hackathon_run, tmp_path, monkeypatch):
     """The flags of a training that saves its record, each of three sessions, and its result."""
     monkeypatch.setattr(phases, "SAVE_EVERY_S", -1)
+    monkeypatch.setattr(phases, "SAVING_SHARE", math.inf)  # or a slow save puts off the next
     shutil.copy(hackathon_run / "pretrained.ckpt", tmp_path / "start.ckpt")
     return "train", "--checkpoint", "start.ckpt", "--train-sessions", 3
 
